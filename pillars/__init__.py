@@ -5,7 +5,7 @@ in Polars frames, and `digest` in Markdown.
 Build the first release with `pillars refresh --offline`.
 """
 
-from pillars.api import connect, digest, explain, plan, predict, recommend, score, uplift
+from pillars.api import connect, digest, explain, plan, predict, prices, recommend, score, uplift
 from pillars.pipelines.runtime.errors import PillarsError, UsageError
 from pillars.questions.answer import PillarsWarning
 
@@ -18,6 +18,7 @@ __all__ = [
     "explain",
     "plan",
     "predict",
+    "prices",
     "recommend",
     "score",
     "uplift",

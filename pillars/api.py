@@ -186,6 +186,29 @@ def plan(
     return answer.frame()
 
 
+def prices(file: AnyPath, *, home: AnyPath | None = None) -> pl.DataFrame:
+    """How a price list is read: a row per chip, with the price that `plan` and `recommend` use.
+
+    `price_per_hour` is for one chip. Where the list leaves it in doubt it is null, and `price_source` says why.
+
+        pillars.prices("prices.csv")
+
+    Args:
+        file: A list of rents, such as one with the columns accelerator and price_per_hour.
+        home: The home folder, as for `connect`.
+
+    Raises:
+        PillarsError: The file cannot be read, or has no usable price.
+
+    Warns:
+        PillarsWarning: Part of the list is not used, or its unit is assumed.
+    """
+    from pillars.questions.prices import prices
+
+    with python_warnings() as warn:
+        return prices(file, home=home, warn=warn).frame()
+
+
 def predict(
     *,
     accelerator: str | Iterable[str] | None = None,

@@ -60,8 +60,10 @@ def reader(real_warehouse, tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("query", blocks("sql"), ids=lambda query: re.search(r"FROM (\w+)", query)[1])
-def test_each_query_gives_an_answer(real_warehouse, query):
-    assert real_warehouse.sql(query)
+def test_each_query_gives_an_answer(reader, query):
+    if "rents.csv" in query:
+        Path("rents.csv").write_text(reader("prices", "prices.csv", "--format", "csv").out)
+    assert reader.sql(query)
 
 
 @pytest.mark.parametrize("code", blocks("python", [page for page in PAGES if page != TUTORIAL]), ids=len)

@@ -16,6 +16,7 @@ _COMMANDS = (
     "explain",
     "digest",
     "plan",
+    "prices",
     "predict",
     "recommend",
     "score",

@@ -138,7 +138,14 @@ def _summary(row: Row) -> Row:
         "cost": _with_interval(row, "cost", f" {row['cost_basis']}"),
         "kW": row["power_kw"] and "at most " * row["is_power_upper_bound"] + _rounded(row["power_kw"]),
         "limited by": row["limiting_pillar"],
+        **_price_used(row),
     }
+
+
+def _price_used(row: Row) -> Row:
+    if row["cost_basis"] == "owned":
+        return {"per chip-hour": row["owned_cost_per_hour"], "price from": "--purchase-price, with electricity"}
+    return {"per chip-hour": row["price_per_hour"], "price from": row["price_source"]}
 
 
 def _details(row: Row) -> Iterator[str]:

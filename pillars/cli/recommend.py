@@ -47,6 +47,7 @@ def command(output_format: str, **options: Any) -> None:
     answer = recommend(**options, warn=say)
     titles = {name: name for name in ("rank", "accelerator", "basis", *answer.specs)}
     titles |= ({} if answer.specs else _TIME_TITLES) | (_PRICE_TITLES if options["prices"] else {}) | _CHIP_TITLES
+    titles |= {"price_source": "price from"} if options["prices"] else {}
     say(answer.method)
     print_rows(answer.rows, output_format, answer.columns, titles)
     if output_format == "table":
@@ -60,6 +61,4 @@ def command(output_format: str, **options: Any) -> None:
 
 
 def _footnote(row: Row) -> str | None:
-    price = row.get("price_source") and f"price from {row['price_source']}"
-    remarks = "; ".join(filter(None, [row["caveats"], price]))
-    return f"{row['accelerator']}: {remarks}" if remarks else None
+    return f"{row['accelerator']}: {row['caveats']}" if row["caveats"] else None

@@ -13,7 +13,7 @@ from pillars.pipelines.runtime.database import Row, rows
 from pillars.pipelines.runtime.errors import PillarsError, UsageError
 
 if TYPE_CHECKING:
-    from pillars.queries.prices import Price
+    from pillars.queries.prices.choosing import Price
 
 _CHIPS = """
 WITH cooled AS (
@@ -120,9 +120,10 @@ def _newest_benchmark(workload: Workload, results: Sequence[Row]) -> str | None:
 def priced(found: Sequence[Row], prices: Mapping[str, "Price"]) -> list[Row]:
     def costs(row: Row) -> Row:
         price, minutes = prices.get(row["accelerator"]), row["time_to_train_minutes"]
+        rent = price.per_hour if price else None
         return {
-            "price_per_hour": price and price.per_hour,
-            "cost_to_train": price.per_hour * row["count"] * minutes / 60 if price and minutes else None,
+            "price_per_hour": rent,
+            "cost_to_train": rent * row["count"] * minutes / 60 if rent and minutes else None,
             "price_source": price and price.source,
         }
 

@@ -142,7 +142,7 @@ class Costing:
     def __init__(
         self, options: CostOptions, connection: "duckdb.DuckDBPyConnection", accelerators: Collection[str], warn: Warn
     ) -> None:
-        from pillars.queries.prices import read_prices
+        from pillars.queries.prices.price_list import read_prices
 
         names, chips = Names(connection), sorted(set(accelerators))
         self._purchase_prices = _by_chip(_PURCHASE_PRICE, options.purchase_price, names, chips, warn)
@@ -152,9 +152,11 @@ class Costing:
         rated = _rated_powers(connection)
         self._has_ratings = bool(rated)
         self._powers = rated | {chip: _Power(given / 1000, False, "--watts") for chip, given in watts.items()}
-        self._rents = {}
+        listed = {}
         if options.prices is not None:
-            self._rents = read_prices(as_path("prices", options.prices), names.accelerator_or_none, warn)
+            listed = read_prices(as_path("prices", options.prices), names, warn, chips)
+        self._rents = {chip: (price.per_hour, price.source) for chip, price in listed.items() if price.per_hour}
+        self._doubts = {chip: price.source for chip, price in listed.items() if not price.per_hour}
         self._rates = {chip: self._rates_of(chip) for chip in chips}
 
         _warn_of_watts({chip: watts[chip] for chip in chips if chip in watts}, connection, warn)
@@ -185,15 +187,18 @@ class Costing:
                 hourly["electricity_cost"] = power.kw * self._pue * self._electricity_price
                 hourly["cost"] = hourly["owned_cost"] = hourly["hardware_cost"] + hourly["electricity_cost"]
                 fixed |= {"cost_basis": "owned", "owned_cost_per_hour": hourly["owned_cost"]}
-        if rent := self._rents.get(chip):
-            hourly["cost"] = hourly["rented_cost"] = rent.per_hour
-            fixed |= {"cost_basis": "rented", "price_per_hour": rent.per_hour, "price_source": rent.source}
+        if chip in self._rents:
+            rent, source = self._rents[chip]
+            hourly["cost"] = hourly["rented_cost"] = rent
+            fixed |= {"cost_basis": "rented", "price_per_hour": rent, "price_source": source}
         fixed["cost_note"] = self._what_is_missing(chip)
         return rates
 
     def _what_is_missing(self, chip: str) -> str | None:
         notes = []
-        if chip not in self._rents and chip not in self._purchase_prices:
+        if chip in self._doubts:
+            notes.append(f"No rent for {chip}: {self._doubts[chip]}.")
+        elif chip not in self._rents and chip not in self._purchase_prices:
             notes.append(f"No price for {chip}: give --prices or --purchase-price.")
         if chip not in self._powers:
             lacking = "power, and so no owned cost," if chip in self._purchase_prices else "power"
@@ -202,7 +207,7 @@ class Costing:
         return " ".join(notes) or None
 
     def _warn_of_prices(self, chips: list[str], warn: Warn) -> None:
-        priced = self._rents.keys() | self._purchase_prices.keys()
+        priced = self._rents.keys() | self._doubts.keys() | self._purchase_prices.keys()
         if priced and (unpriced := [chip for chip in chips if chip not in priced]):
             warn(f"No price is given for {', '.join(unpriced)}, so those fleets have no cost.")
         for chip in filter(self._purchase_prices.__contains__, chips):

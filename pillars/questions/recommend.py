@@ -54,9 +54,9 @@ def recommend(
             else by_time(connection, release.predictor, work, benchmark, count, all_chips)
         )
         if prices:
-            from pillars.queries.prices import read_prices
+            from pillars.queries.prices.price_list import read_prices
 
-            rows = priced(rows, read_prices(prices, Names(connection).accelerator_or_none, warn))
+            rows = priced(rows, read_prices(prices, Names(connection), warn))
     columns, every_chip = list(rows[0]), len(rows)
     if not all_chips:
         rows, top = [row for row in rows if row["round_count"]], top or USUAL_TOP

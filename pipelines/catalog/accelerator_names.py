@@ -29,6 +29,8 @@ class _Names(msgspec.Struct, forbid_unknown_fields=True):
     ignored: set[str]
     usual: dict[str, list[str]]
     exact: dict[str, list[str]]
+    instances: dict[str, str]
+    counted_in_slices: dict[str, int]
 
 
 @cache
@@ -92,6 +94,24 @@ def identify(name: str, chips: Chips | None = None) -> str | None:
 def leaves_variant_open(name: str) -> bool:
     """Whether the name is taken for the usual variant, as H100 is for the SXM module."""
     return _spelled(name) is None and _spelled(name, is_usual=True) is not None
+
+
+def variant_words(instance: str) -> str:
+    """What the name of a cloud's instance says of its chips' variant."""
+    known = [words for pattern, words in _names().instances.items() if re.search(pattern, instance, re.IGNORECASE)]
+    # Memory counts only beside the chip's name or its form, since the host has some too.
+    plain = re.sub(r"[\W_]+", " ", re.sub(r"(?i)pci[ -]?e(xpress)?", "pcie", instance)).lower()
+    forms = re.findall(r"(?<![a-z])(?:sxm|pcie|nvl(?! ?\d))", plain)
+    sizes = re.findall(r"\ba100 (?:sxm\d? |pcie )?([48]0) ?gb?\b", plain)
+    return " ".join([*known, *forms, *(f"{size}GB" for size in sizes)])
+
+
+def slice_named(name: str) -> tuple[str, float] | None:
+    """The chip and the count of a TPU slice, such as v5p-128."""
+    parts = re.fullmatch(r"(?:(?:cloud )?tpu[ _-]?)?(v?\d\w*)-([1-9]\d{0,4})", name.lower())
+    if parts and (chip := _spelled(f"tpu {parts[1]}")) in _names().counted_in_slices:
+        return str(chip), int(parts[2]) / _names().counted_in_slices[str(chip)]
+    return None
 
 
 def variants(name: str, ids: Iterable[str]) -> list[str]:

@@ -30,7 +30,9 @@ class Names:
 
     @cached_property
     def _chips(self) -> Chips:
-        found = rows(self.connection, "SELECT accelerator, name, vendor, architecture FROM accelerators ORDER BY 1")
+        found = rows(
+            self.connection, "SELECT accelerator, name, vendor, architecture, tdp_w FROM accelerators ORDER BY 1"
+        )
         return {chip["accelerator"]: chip for chip in found}
 
     def accelerator(self, typed: str) -> str:
@@ -39,6 +41,9 @@ class Names:
     def accelerator_or_none(self, typed: str) -> str | None:
         chips = self._chips
         return found if (found := identify(typed, chips)) in chips else None
+
+    def power_limits_kw(self) -> dict[str, float]:
+        return {name: chip["tdp_w"] / 1000 for name, chip in self._chips.items() if chip["tdp_w"]}
 
     def architecture_or_none(self, typed: str) -> str | None:
         """In any case and punctuation, with or without its vendor."""

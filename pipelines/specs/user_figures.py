@@ -14,7 +14,7 @@ from pillars.pipelines.runtime.errors import PillarsError, unknown_name
 from pillars.pipelines.runtime.findings import Finding, user_file_finding
 from pillars.pipelines.specs.figures import FIELDS, Figure
 from pillars.pipelines.specs.quantities import split_unit, unit_in
-from pillars.pipelines.spreadsheet.rows import SUMMARY_LABELS, Row
+from pillars.pipelines.spreadsheet.rows import SUMMARY_LABELS, TRUTH, Row
 from pillars.pipelines.spreadsheet.tables import read_table
 
 _TEXTS = ("name", "vendor", "architecture")
@@ -22,7 +22,6 @@ _FLAGS = ("is_bridge_optional", "is_memory_on_chip")
 _DESCRIPTIONS = (*_TEXTS, *_FLAGS, "release_year", "scale_up_topology")
 _SETTABLE = {squeeze(name): name for name in (*FIELDS, *_DESCRIPTIONS)}
 _TOPOLOGIES = {squeeze(name): name for name in ("switched", "point_to_point", "torus", "pcie")}
-_TRUTH = dict.fromkeys(("true", "yes", "y", "1"), True) | dict.fromkeys(("false", "no", "n", "0"), False)
 _MODEL_INPUTS = ("bf16_tflops", "memory_gb", "memory_bandwidth_gb_s", "scale_up_bandwidth_gb_s")
 
 
@@ -132,7 +131,7 @@ def _description(name: str, text: str, row: Row) -> str | int | bool | None:
         if year is not None and year not in range(1990, 2101):
             raise row.error(f"release_year is {text!r}. Write it like 2026.")
         return None if year is None else int(year)
-    choices: Mapping[str, str | bool] = _TRUTH if name in _FLAGS else _TOPOLOGIES
+    choices: Mapping[str, str | bool] = TRUTH if name in _FLAGS else _TOPOLOGIES
     if squeeze(text) not in choices:
         raise row.error(f"{name} is {text!r}. Write one of: {', '.join(map(str, dict.fromkeys(choices.values())))}.")
     return choices[squeeze(text)]

@@ -41,6 +41,12 @@ def currencies_in(text: str) -> set[str]:
     return {_SIGNS.get(found.upper(), found.upper()) for found in _CURRENCY.findall(text)}
 
 
+def distinct_currencies(currencies: set[str]) -> set[str]:
+    """A shared sign is no further currency beside a code that it may stand for."""
+    shared = {"$": {"USD", "CAD", "AUD", "NZD", "SGD", "HKD", "TWD", "MXN"}, "¥": {"JPY", "CNY", "RMB"}}
+    return {name for name in currencies if not shared.get(name, set()) & currencies}
+
+
 def readings(text: str) -> dict[str, float]:
     """The number under each decimal mark that can explain the text."""
     if isinstance(text, StoredNumber):

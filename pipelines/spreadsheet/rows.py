@@ -8,6 +8,7 @@ from pillars.pipelines.runtime.errors import PillarsError
 from pillars.pipelines.spreadsheet.numbers import readings
 
 _NO_VALUE = {"", "-", "\u2013", "\u2014", "n/a", "na", "#n/a", "null", "none"}
+TRUTH = dict.fromkeys(("true", "t", "yes", "y", "1"), True) | dict.fromkeys(("false", "f", "no", "n", "0"), False)
 SUMMARY_LABELS = {"total", "grandtotal", "subtotal", "sum", "average"}
 
 
@@ -26,6 +27,10 @@ class Row(NamedTuple):
     def text(self, column: str) -> str:
         """The trimmed cell; empty where it is blank or the column is absent."""
         return self.cells.get(column, "")
+
+    def any_text(self, heading: str) -> str:
+        """Like `text`, for a column that was asked for by its heading or not at all."""
+        return self.cells.get(heading) or self.other_cells.get(heading, "")
 
     def filled(self, column: str) -> str | None:
         """For a number that may carry a unit. None where the cell is blank or says n/a."""
