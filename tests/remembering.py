@@ -41,6 +41,7 @@ def remembering_work(folder):
 
     with (
         mock.patch.object(Build, "run_query", run_query),
-        mock.patch("pillars.pipelines.running.refresh.validator_with_head_start", lambda: nullcontext(validator)),
+        mock.patch("pillars.pipelines.running.refresh.validator_with_head_start", nullcontext),
+        mock.patch("pillars.pipelines.publishing.quality.validate_tables", validator),
     ):
         yield

@@ -11,7 +11,12 @@ from pillars.pipelines.runtime.workers import parallel_map
 
 @pytest.fixture(autouse=True)
 def two_cores(monkeypatch):
-    monkeypatch.setattr(os, "cpu_count", lambda: 2)
+    monkeypatch.setattr(os, "sched_getaffinity", lambda process: {0, 1})
+
+
+def test_a_process_that_is_bound_to_one_core_starts_no_workers(monkeypatch):
+    monkeypatch.setattr(os, "sched_getaffinity", lambda process: {1})
+    assert parallel_map(lambda item: os.getpid(), [1, 2]) == [os.getpid()] * 2
 
 
 def test_results_come_in_order_from_other_processes_and_inputs_need_no_pickling():

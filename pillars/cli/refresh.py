@@ -62,7 +62,7 @@ def command(offline: bool, source: Path | None, rounds: str | None, allow_shrink
         _summarise(settings)
     for problem in outcome.problems:
         say(f"Error: {problem}")
-    sys.exit(1 if outcome.problems else 0)
+    sys.exit(2 if outcome.is_wrong_usage else 1 if outcome.problems else 0)
 
 
 def _summarise(settings: Settings) -> None:

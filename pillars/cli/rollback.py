@@ -4,7 +4,7 @@ import click
 
 from pillars.cli.output import say
 from pillars.pipelines.publishing.history import roll_back
-from pillars.pipelines.publishing.postgres import publish_to_postgres
+from pillars.pipelines.publishing.postgres.connection import publish_to_postgres
 from pillars.pipelines.runtime.lock import refresh_lock
 from pillars.pipelines.runtime.settings import Settings
 

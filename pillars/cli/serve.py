@@ -2,7 +2,6 @@
 
 import click
 
-from pillars.cli.output import say
 from pillars.pipelines.runtime.settings import Settings
 
 
@@ -16,6 +15,4 @@ def command(port: int) -> None:
     """
     from pillars.pipelines.running.serve import serve
 
-    settings = Settings.from_environment()
-    say(f"Dagster's UI is starting at http://127.0.0.1:{port}; the schedule is {settings.schedule!r} (UTC).")
-    serve(settings, port)
+    serve(Settings.from_environment(), port)

@@ -1,5 +1,7 @@
 """`pillars status`."""
 
+import os
+
 import click
 
 from pillars.cli.output import format_option, print_rows, say
@@ -7,8 +9,11 @@ from pillars.pipelines.publishing.freshness import freshness
 from pillars.pipelines.publishing.history import rolled_back_inputs
 from pillars.pipelines.publishing.last_check import last_check
 from pillars.pipelines.publishing.manifest import damage_to, is_whole, kept_releases
+from pillars.pipelines.publishing.postgres.connection import lag
 from pillars.pipelines.runtime.database import Row, open_release, rows
 from pillars.pipelines.runtime.errors import PillarsError
+from pillars.pipelines.runtime.home import Home
+from pillars.pipelines.runtime.lock import is_locked
 from pillars.pipelines.runtime.settings import Settings
 from pillars.pipelines.submissions.fetch.last_listing import last_listing
 
@@ -24,8 +29,10 @@ _TABLE_COLUMNS = ("source", "origin", "version", "committed_on", "retrieved_on",
 @format_option
 def command(output_format: str) -> None:
     """What is published, whether it is whole, and how fresh it is."""
-    home = Settings.from_environment().home
+    settings = Settings.from_environment()
+    home = settings.home
     home.check_format()
+    _tell_of_last_refresh(home)
     if home.current.is_symlink() and (damage := damage_to(home.current)):
         raise PillarsError(
             f"The current release {home.current.resolve().name} is damaged: {'; '.join(damage)}. "
@@ -41,14 +48,28 @@ def command(output_format: str) -> None:
         say(f"{label} {manifest.release}, published {manifest.published_at:%Y-%m-%d %H:%M} UTC{state}")
     if rolled_back_inputs(home):
         say("A rollback holds until the inputs change, or `pillars refresh --force`.")
-    if check := last_check(home):
-        say(f"Last refresh {check.checked_at:%Y-%m-%d %H:%M} UTC: {'failed' if check.problems else 'succeeded'}")
-        for problem in check.problems:
-            say(f"  {problem}")
+    if settings.postgres_url:
+        say(lag(settings.postgres_url, release) or "PostgreSQL has the current release.")
     say("\n".join(age))
     if output_format == "table":
         sources = list(map(_for_reading, sources))
     print_rows(sources, output_format, table_columns={name: name for name in _TABLE_COLUMNS})
+
+
+def _tell_of_last_refresh(home: Home) -> None:
+    check = last_check(home)
+    if check.running_since:
+        fate = "is running" if is_locked(home) else "failed: it never ended"
+        if not os.access(home.root, os.W_OK):  # the lock cannot be tried
+            fate = "is running, or was killed"
+        say(f"The refresh that began {check.running_since:%Y-%m-%d %H:%M} UTC {fate}.")
+    if check.checked_at:
+        which = "The one before," if check.running_since else "Last refresh"
+        say(f"{which} {check.checked_at:%Y-%m-%d %H:%M} UTC: {'failed' if check.problems else 'succeeded'}")
+    for problem in check.problems:
+        say(f"  {problem}")
+    if home.root.exists() and not os.access(home.root, os.W_OK):
+        say(f"{home.root} is read-only for you, so a refresh of yours fails, and may leave no record.")
 
 
 def _for_reading(source: Row) -> Row:

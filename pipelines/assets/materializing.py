@@ -22,7 +22,7 @@ def plain_failures() -> Iterator[None]:
     """What a user can mend is reported as a message."""
     try:
         yield
-    except PillarsError as error:
+    except (PillarsError, OSError) as error:
         raise dg.Failure(str(error), allow_retries=False) from None
 
 

@@ -1,6 +1,6 @@
 """Publish: what changed, the release, and its copy in PostgreSQL."""
 
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 from typing import Any
 
 import dagster as dg
@@ -10,15 +10,13 @@ from pillars.pipelines.assets.resources import Postgres, RefreshOptions, Warehou
 from pillars.pipelines.assets.specs import table_spec
 from pillars.pipelines.publishing.changes import COMPARED_TABLES, change_rows
 from pillars.pipelines.publishing.decision import reason_not_to_publish
+from pillars.pipelines.publishing.ending import end_refresh, overdue
 from pillars.pipelines.publishing.history import next_number
-from pillars.pipelines.publishing.last_check import last_check, record_check
 from pillars.pipelines.publishing.manifest import last_whole_release
 from pillars.pipelines.publishing.release import publish, require_current
 from pillars.pipelines.publishing.source_states import source_failures, source_states
 from pillars.pipelines.runtime.code_version import EVERYTHING, code_version
 from pillars.pipelines.runtime.settings import Settings
-
-FRESH_FOR = timedelta(hours=48)
 
 _VERSION = code_version(*EVERYTHING)
 
@@ -56,7 +54,7 @@ def postgres_tables(
     return dg.MaterializeResult(metadata={"note": done}, data_version=dg.DataVersion(current.name))
 
 
-@dg.asset(deps=[release, postgres_tables], group_name="publish", code_version=_VERSION)
+@dg.asset(deps=[release, postgres_tables, "announced_rounds"], group_name="publish", code_version=_VERSION)
 def sources_reached(context: dg.AssetExecutionContext, warehouse: Warehouse) -> None:
     """Fails the run if a source could not be read, after the rest has been published."""
     with plain_failures():
@@ -64,16 +62,13 @@ def sources_reached(context: dg.AssetExecutionContext, warehouse: Warehouse) -> 
             raise dg.Failure("\n".join(problems), allow_retries=False)
     # Not now: materialising this asset alone asks no source.
     asked_at = datetime.fromtimestamp(warehouse.build.path("downloaded_rounds").stat().st_mtime, UTC)
-    record_check(warehouse.home, [], asked_at)
+    end_refresh(warehouse.settings, [], asked_at)
     context.log.info("Every source answered.")
 
 
 # Not the age of the release: with nothing new upstream, an old release is still fresh.
 @dg.asset_check(asset=sources_reached, blocking=True)
 def is_fresh() -> dg.AssetCheckResult:
-    """Every source has answered, and what had changed was published, within the last two days."""
-    check = last_check(Settings.from_environment().home)
-    if (succeeded_at := check.succeeded_at if check else None) is None:
-        return dg.AssetCheckResult(passed=False, description="No refresh has succeeded.")
-    description = f"The last whole refresh was at {succeeded_at:%Y-%m-%d %H:%M} UTC."
-    return dg.AssetCheckResult(passed=datetime.now(UTC) - succeeded_at < FRESH_FOR, description=description)
+    """A refresh has wholly succeeded since the last one that the schedule had due over a day ago."""
+    problem = overdue(Settings.from_environment())
+    return dg.AssetCheckResult(passed=not problem, description=problem or "No scheduled refresh is overdue.")

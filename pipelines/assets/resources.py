@@ -1,5 +1,6 @@
 """The resources. Addresses and secrets come from the environment, never from run config, which Dagster stores."""
 
+import socket
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
@@ -11,7 +12,7 @@ from pydantic import Field
 from pillars.expectations.checks import Check
 from pillars.pipelines.catalog.rules import typed_round
 from pillars.pipelines.publishing import quality
-from pillars.pipelines.publishing.postgres import publish_to_postgres
+from pillars.pipelines.publishing.postgres.connection import publish_to_postgres
 from pillars.pipelines.runtime.build import Build
 from pillars.pipelines.runtime.home import Home
 from pillars.pipelines.runtime.lock import refresh_lock
@@ -21,6 +22,11 @@ from pillars.pipelines.runtime.source_state import SourceState
 from pillars.pipelines.specs.download import update_sheets
 from pillars.pipelines.submissions.fetch.versions import RoundVersions, ask_versions
 from pillars.pipelines.submissions.loading import download_rounds
+
+
+def host_tags() -> dict[str, str]:
+    """Several hosts may share a history, and each knows only its own processes."""
+    return {"pillars/host": socket.gethostname()}
 
 
 class RefreshOptions(dg.ConfigurableResource["RefreshOptions"]):
@@ -40,14 +46,21 @@ class RefreshOptions(dg.ConfigurableResource["RefreshOptions"]):
 class Sources(dg.ConfigurableResource["Sources"]):
     """MLCommons' repositories and the vendors' sites, or the mirrors that the environment names."""
 
-    def versions(self, request: Request) -> RoundVersions:
-        return ask_versions(Settings.from_environment(), request)
+    are_asked: bool = Field(default=False, description="Use the answers that `pillars refresh` left in the build.")
 
     def rounds(self, request: Request) -> RoundVersions:
-        return download_rounds(Settings.from_environment(), request, self.versions(request))
+        settings = Settings.from_environment()
+        if self.are_asked:
+            found = Build(settings.home.build).read_json("asked_rounds", RoundVersions)
+        else:
+            found = ask_versions(settings, request)
+        return download_rounds(settings, request, found)
 
     def sheets(self, request: Request) -> list[SourceState]:
-        return update_sheets(Settings.from_environment(), request.is_online)
+        settings = Settings.from_environment()
+        if self.are_asked:
+            return Build(settings.home.build).read_json("asked_sheets", list[SourceState])
+        return update_sheets(settings, request.is_online)
 
 
 class Warehouse(dg.ConfigurableResource["Warehouse"]):
@@ -55,6 +68,8 @@ class Warehouse(dg.ConfigurableResource["Warehouse"]):
 
     @contextmanager
     def yield_for_execution(self, context: dg.InitResourceContext) -> Iterator[Self]:
+        if context.run and context.instance:
+            context.instance.add_run_tags(context.run.run_id, host_tags())
         with refresh_lock(self.home, context.run.run_id) if context.run else nullcontext():
             yield self
 
@@ -85,4 +100,9 @@ class Postgres(dg.ConfigurableResource["Postgres"]):
 
 
 def default_resources() -> dict[str, object]:
-    return {"refresh": RefreshOptions(), "sources": Sources(), "warehouse": Warehouse(), "postgres": Postgres()}
+    return {
+        "refresh": RefreshOptions(),
+        "sources": Sources.configure_at_launch(),
+        "warehouse": Warehouse(),
+        "postgres": Postgres(),
+    }

@@ -1,6 +1,8 @@
 """The tables of a release, as DuckDB, Parquet and CSV."""
 
+import shutil
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -61,6 +63,13 @@ def _statements(build: Build, table: Table) -> list[str]:
 
 
 def write_duckdb(build: Build, file: Path) -> None:
+    # DuckDB would put its write-ahead log before a question mark in the path, and so outside the home.
+    with TemporaryDirectory(dir=None if "?" in str(file.resolve()) else file.parent) as scratch:
+        _write_duckdb(build, Path(scratch) / file.name)
+        shutil.move(Path(scratch) / file.name, file)
+
+
+def _write_duckdb(build: Build, file: Path) -> None:
     with connect() as connection:
         # BI drivers embed DuckDB 1.x, which cannot open the default format of 2.0.
         connection.execute(f"ATTACH {literal(file)} AS release (STORAGE_VERSION 'v1.0.0')")

@@ -8,7 +8,7 @@ import msgspec
 
 from pillars.expectations.checks import ROWS_NAMED, Check, Documents, Offenders, Subject
 from pillars.expectations.rules import Rule, rules_of
-from pillars.pipelines.publishing.validator import Validator, validate_tables
+from pillars.pipelines.publishing.validator import validate_tables
 from pillars.pipelines.runtime.build import Build, tables_read_by
 from pillars.pipelines.runtime.code_version import code_version
 from pillars.pipelines.runtime.database import rows
@@ -29,11 +29,11 @@ def tables_needed(names: Iterable[str]) -> list[str]:
     return sorted({*names, *read})
 
 
-def validate(build: Build, names: Sequence[str], validator: Validator = validate_tables) -> list[Check]:
-    return [check for validation in _validations(build, names, validator) for check in validation.checks]
+def validate(build: Build, names: Sequence[str]) -> list[Check]:
+    return [check for validation in _validations(build, names) for check in validation.checks]
 
 
-def _validations(build: Build, names: Sequence[str], validator: Validator) -> list[_Validation]:
+def _validations(build: Build, names: Sequence[str]) -> list[_Validation]:
     build.require(needed := tables_needed(names))
     digests, code = build.digests(needed), code_version("expectations", "sql")
     found, due = {}, {}
@@ -48,7 +48,7 @@ def _validations(build: Build, names: Sequence[str], validator: Validator) -> li
         in_order = sorted(due, key=lambda name: -build.path(name).stat().st_size)
         with ThreadPoolExecutor(worker_count()) as pool:
             subjects = list(pool.map(lambda name: _subject(build, name), in_order))
-        for name, outcome in zip(in_order, validator(subjects), strict=True):
+        for name, outcome in zip(in_order, validate_tables(subjects), strict=True):
             found[name] = _Validation(due[name], *outcome)
             build.save(f"validations/{name}", found[name])
     return [found[name] for name in names]
@@ -73,7 +73,7 @@ def require_no_errors(checks: Iterable[Check]) -> None:
 def write_documents(build: Build, folder: Path) -> None:
     """Every suite and its result, as Great Expectations stores them."""
     names = [name for name, table in tables().items() if table.columns and name not in ABOUT_THE_RELEASE]
-    for validation in _validations(build, names, validate_tables):
+    for validation in _validations(build, names):
         for path, document in validation.documents.items():
             (folder / path).parent.mkdir(parents=True, exist_ok=True)
             (folder / path).write_bytes(msgspec.json.format(msgspec.json.encode(document)))

@@ -1,16 +1,21 @@
 """Great Expectations on all cores, and its import, which takes seconds, out of the way of the first steps."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from concurrent.futures import Executor
 from contextlib import contextmanager
 from importlib import import_module
 
 from pillars.expectations.checks import Check, Documents, Subject
 from pillars.pipelines.runtime.workers import helper_process, parallel_map
 
-Validator = Callable[[Sequence[Subject]], list[tuple[list[Check], Documents]]]
+_helpers: list[Executor] = []
 
 
 def validate_tables(subjects: Sequence[Subject]) -> list[tuple[list[Check], Documents]]:
+    return _helpers[-1].submit(_validate, subjects).result() if _helpers else _validate(subjects)
+
+
+def _validate(subjects: Sequence[Subject]) -> list[tuple[list[Check], Documents]]:
     from pillars.expectations.validation import validate_table
 
     return parallel_map(validate_table, subjects)
@@ -21,8 +26,12 @@ def _import_great_expectations() -> None:
 
 
 @contextmanager
-def validator_with_head_start() -> Iterator[Validator]:
-    """`validate_tables` in another process, which gets ready while this one goes on."""
+def validator_with_head_start() -> Iterator[None]:
+    """Within it, tables are validated in another process, which gets ready while this one goes on."""
     with helper_process() as helper:
         helper.submit(_import_great_expectations)
-        yield lambda subjects: helper.submit(validate_tables, subjects).result()
+        _helpers.append(helper)
+        try:
+            yield
+        finally:
+            _helpers.pop()

@@ -1,42 +1,87 @@
 """The Dagster instance in the home folder, which holds the history of runs."""
 
 import os
-import re
+import shutil
+import sqlite3
+import sys
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from tempfile import TemporaryDirectory
 
 import dagster as dg
 
-from pillars.pipelines.running.event_log import OpenEventLog
+from pillars.pipelines.assets.resources import host_tags
+from pillars.pipelines.publishing.ending import described
 from pillars.pipelines.runtime.errors import PillarsError
 from pillars.pipelines.runtime.home import Home, write_atomically
 
 _SHIPPED_SETTINGS = Path(__file__).parents[2] / "dagster.yaml"
 _UNFINISHED = [dg.DagsterRunStatus.STARTED, dg.DagsterRunStatus.CANCELING]
+_DATABASES = ("history/runs.db", "history/runs/index.db", "schedules/schedules.db")
 
 
-def open_history(home: Home, for_one_run: bool = False) -> dg.DagsterInstance:
+@contextmanager
+def open_history(home: Home) -> Iterator[dg.DagsterInstance]:
     """With `dagster.yaml`, which turns telemetry off. The user's edits to it are kept."""
     if not (settings := home.dagster / "dagster.yaml").exists():
         write_atomically(settings, _SHIPPED_SETTINGS.read_bytes())
+    if is_damaged(home):
+        _set_aside(home)
+    with _plain_path(home.dagster) as folder:
+        try:
+            instance = dg.DagsterInstance.local_temp(str(folder))
+        except Exception as error:  # YAML, SQLite and Dagster each have their own
+            raise PillarsError(f"Dagster cannot open {home.dagster} ({described(error)}).") from None
+        with instance:
+            yield instance
+
+
+@contextmanager
+def _plain_path(folder: Path) -> Iterator[Path]:
+    """Dagster puts the path into an address unescaped, where ? and % would lead to other files."""
+    if not set("?%") & set(str(folder)):
+        yield folder
+        return
+    with TemporaryDirectory(prefix="pillars-") as scratch:
+        (link := Path(scratch) / "folder").symlink_to(folder)
+        yield link
+
+
+def _set_aside(home: Home) -> None:
+    """All of it, since the sensor's place in the events would be wrong in new ones."""
+    aside = home.dagster / "damaged"
+    shutil.rmtree(aside, ignore_errors=True)
+    aside.mkdir()
+    for name in ("history", "schedules"):
+        with suppress(FileNotFoundError):
+            (home.dagster / name).rename(aside / name)
+    print(f"Dagster's history was damaged. It starts anew, and the old one is in {aside}.", file=sys.stderr)
+
+
+def is_damaged(home: Home) -> bool:
+    return any(_is_damaged(home.dagster / name) for name in _DATABASES)
+
+
+def _is_damaged(file: Path) -> bool:
+    if not file.exists():
+        return False
     try:
-        # Storage that the user has chosen stands.
-        keeps_open = for_one_run and not re.search(rb"^\w*storage\b", settings.read_bytes(), re.MULTILINE)
-        return dg.DagsterInstance.local_temp(str(home.dagster), _open_event_log(home) if keeps_open else None)
-    except Exception as error:  # YAML, SQLite and Dagster each have their own
-        raise PillarsError(f"Dagster cannot open {home.dagster}, which may be deleted: {error}") from None
-
-
-def _open_event_log(home: Home) -> dict[str, Any]:
-    config = {"base_dir": str(home.dagster / "history" / "runs")}
-    return {"event_log_storage": {"module": OpenEventLog.__module__, "class": OpenEventLog.__name__, "config": config}}
+        with closing(sqlite3.connect(file)) as database:
+            is_empty = not database.execute("SELECT 1 FROM sqlite_master").fetchone()
+            return is_empty or database.execute("PRAGMA quick_check(1)").fetchone() != ("ok",)
+    except sqlite3.OperationalError:  # locked, read-only or out of room
+        return False
+    except sqlite3.DatabaseError:
+        return True
 
 
 def fail_dead_runs(instance: dg.DagsterInstance) -> None:
-    """A process that is killed cannot say so, and its run would stay STARTED."""
-    for run in instance.get_runs(dg.RunsFilter(statuses=_UNFINISHED)):
-        starts = instance.all_logs(run.run_id, of_type=dg.DagsterEventType.RUN_START)
-        if not any(_is_alive(entry.get_dagster_event().pid) for entry in starts):
+    """A process that is killed cannot say so, and its run would stay STARTED. Only its own host can tell."""
+    for run in instance.get_runs(dg.RunsFilter(statuses=_UNFINISHED, tags=host_tags())):
+        starts = instance.fetch_run_status_changes(dg.DagsterEventType.RUN_START, limit=1000).records
+        own = [start.event_log_entry.get_dagster_event().pid for start in starts if start.run_id == run.run_id]
+        if own and not any(map(_is_alive, own)):
             instance.report_run_failed(run, "Its process was killed.")
 
 

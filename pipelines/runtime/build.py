@@ -1,5 +1,6 @@
 """The assets of a refresh, a Parquet or JSON file each, so that any Dagster executor can share them."""
 
+import glob
 import hashlib
 import json
 from collections.abc import Iterable, Mapping
@@ -122,8 +123,8 @@ class Build:
         return frame.height
 
     def scan(self, name: str) -> str:
-        """The table, as SQL reads it."""
-        return f"read_parquet({literal(self.path(name))}, hive_partitioning = false)"
+        """The table, as SQL reads it. Unescaped, a home called `data?` would be read together with `data2`."""
+        return f"read_parquet({literal(glob.escape(str(self.path(name))))}, hive_partitioning = false)"
 
     def connect(self, names: Iterable[str]) -> duckdb.DuckDBPyConnection:
         """A connection in which these tables can be queried."""

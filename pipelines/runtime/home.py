@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from pathlib import Path
 
 from pillars.pipelines.runtime.errors import PillarsError
@@ -74,6 +75,10 @@ class Home:
         self.check_format()
         if not (marker := self.root / "format_version").exists():
             write_atomically(marker, f"{FORMAT_VERSION}\n".encode())
+
+    def made_at(self) -> datetime | None:
+        marker = self.root / "format_version"
+        return datetime.fromtimestamp(marker.stat().st_mtime, UTC) if marker.exists() else None
 
     def current_release(self) -> Path:
         """The release's own path, which stays whole when `current` moves on."""

@@ -21,7 +21,8 @@ _work: Callable[[int], Any]  # in a worker: gives the result for the item at a p
 
 def worker_count() -> int:
     """A daemon, such as a worker of `multiprocessing.Pool`, may have no children."""
-    return 1 if multiprocessing.current_process().daemon else min(os.cpu_count() or 1, _MAX_WORKERS)
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return 1 if multiprocessing.current_process().daemon else min(cores, _MAX_WORKERS)
 
 
 def parallel_map(

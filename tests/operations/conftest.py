@@ -1,3 +1,4 @@
+import json
 import os
 import shutil
 import socket
@@ -80,3 +81,10 @@ def browser():
 def page(browser):
     with browser.new_context(has_touch=True, viewport={"width": 1360, "height": 900}) as context:
         yield context.new_page()
+
+
+@pytest.fixture
+def posted(github, monkeypatch):
+    """What the webhook has heard."""
+    monkeypatch.setenv("PILLARS_WEBHOOK_URL", f"{github.url}/hook")
+    return lambda: [json.loads(body)["text"] for path, _, body in github.requests if path == "/hook"]

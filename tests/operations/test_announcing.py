@@ -1,6 +1,5 @@
 """The webhook's summary of a new round, against a server on loopback."""
 
-import json
 from unittest import mock
 
 import pytest
@@ -9,12 +8,6 @@ from pillars.pipelines.publishing.announcing import announce_new_rounds
 from pillars.pipelines.publishing.webhook import post_summary
 from pillars.pipelines.runtime.settings import Settings
 from tests.builders import result_files, small_round
-
-
-@pytest.fixture
-def posted(github, monkeypatch):
-    monkeypatch.setenv("PILLARS_WEBHOOK_URL", f"{github.url}/hook")
-    return lambda: [json.loads(body)["text"] for path, _, body in github.requests if path == "/hook"]
 
 
 @pytest.mark.slow
@@ -39,7 +32,7 @@ def test_a_new_round_is_announced_once_and_only_when_it_is_published(pillars, gi
     assert "20.0 min on 64 \u00d7 H100 SXM (Acme), 2.50x as fast as v4.0's 50.0 min on 8 \u00d7 B200 (Acme)" in known
     assert "does not know this round's rules" in refused
     assert "may be new: Acme Z1." in refused
-    assert "&lt;!channel&gt;" in refused
+    assert "\u2039!channel\u203a" in refused
 
     github.fault = lambda path, body: None
     release = pillars.release
@@ -60,6 +53,6 @@ def test_a_new_round_is_announced_once_and_only_when_it_is_published(pillars, gi
 
 
 def test_a_name_cannot_leave_the_code_block_and_a_long_summary_keeps_its_notice(github, posted):
-    assert post_summary(f"{github.url}/hook", "v9.0", ["```\n@channel [a](b)", "x" * 9000], "The notice.")
+    assert post_summary(f"{github.url}/hook", "v9.0", ["```\n@channel [a](b) R&D", "x" * 9000], "The notice.")
     _, block, after = posted()[0].split("```")
-    assert ("@channel [a](b)" in block, after) == (True, "\nThe notice.")
+    assert ("@channel [a](b) R&D" in block, after) == (True, "\nThe notice.")

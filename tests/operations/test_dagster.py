@@ -5,15 +5,12 @@ import os
 import socket
 import subprocess
 import sys
-from datetime import UTC, datetime, timedelta
 
 import dagster as dg
-import msgspec
 import pytest
 
-from pillars.pipelines.assets import automation, publish
+from pillars.pipelines.assets import automation
 from pillars.pipelines.definitions import defs
-from pillars.pipelines.publishing.last_check import LastCheck
 from pillars.pipelines.running.history import open_history
 from pillars.pipelines.runtime import provenance
 from pillars.pipelines.runtime.build import Build
@@ -82,7 +79,7 @@ def test_a_run_is_recorded_in_the_storage_that_the_user_has_chosen(tmp_path):
     home = Home(tmp_path / "home")
     settings = f"telemetry:\n  enabled: false\nstorage:\n  sqlite:\n    base_dir: {tmp_path / 'mine'}\n"
     write(home.dagster, {"dagster.yaml": settings})
-    with open_history(home, for_one_run=True) as instance:
+    with open_history(home) as instance:
         instance.add_dynamic_partitions("rounds", ["v4.1"])
     with dg.DagsterInstance.from_config(str(home.dagster)) as instance:
         assert instance.get_dynamic_partitions("rounds") == ["v4.1"]
@@ -147,24 +144,3 @@ def test_every_table_is_an_asset_with_lineage_from_its_query():
     assert {key.to_user_string() for key in graph.materializable_asset_keys} >= tables().keys() - {"releases"}
     parents = graph.get(dg.AssetKey("int_performance")).parent_keys
     assert {key.to_user_string() for key in parents} == {"int_results", "int_precisions", "int_far_behind"}
-
-
-@pytest.mark.parametrize(("hours", "is_fresh"), [(30, True), (50, False), (None, False)])
-def test_freshness_counts_from_the_last_whole_refresh(tmp_path, monkeypatch, hours, is_fresh):
-    monkeypatch.setenv("PILLARS_HOME", str(tmp_path))
-    now = datetime.now(UTC)
-    Home(tmp_path).last_check.write_bytes(
-        msgspec.json.encode(LastCheck(now, hours and now - timedelta(hours=hours), []))
-    )
-    assert publish.is_fresh().passed == is_fresh
-
-
-@pytest.mark.slow
-def test_a_killed_command_does_not_stay_started(pillars, tmp_path, eventually):
-    source = write(tmp_path / "source/training_results_v4.1", small_round()).parent
-    with pillars.process("refresh", "--source", source) as process:
-        eventually(lambda: (pillars.home / "build/user_files.json").exists())
-        process.kill()
-    pillars("refresh", "--source", source)
-    with open_history(Home(pillars.home)) as instance:
-        assert [run.status.name for run in instance.get_runs()] == ["SUCCESS", "FAILURE"]

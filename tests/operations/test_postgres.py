@@ -1,12 +1,14 @@
 import re
+import shutil
 from pathlib import Path
 
 import psycopg
 import pytest
 
-from pillars.pipelines.publishing import postgres
+from pillars.pipelines.publishing.postgres import connection as postgres
+from pillars.pipelines.publishing.postgres import publishing
 from pillars.sql.tables import marts
-from tests.builders import run_log, small_round, write
+from tests.builders import result_files, run_log, small_round, write
 
 pytestmark = pytest.mark.slow
 
@@ -45,10 +47,8 @@ def test_views_and_grants_survive_a_failure_a_refresh_and_a_rollback(pillars, po
     ask(postgres_url, "CREATE ROLE analyst; GRANT SELECT ON pillars.results TO analyst")
     write(source, {"Acme/results/hopper/gpt3/result_1.txt": run_log(110)})
 
-    replace = postgres._replace_table
     with monkeypatch.context() as patch:
-        fail_late = lambda db, *rest: db.execute("SELECT 1 / 0") if rest[1] == "uplifts" else replace(db, *rest)  # noqa: E731
-        patch.setattr(postgres, "_replace_table", fail_late)
+        patch.setattr(publishing, "delete", lambda database, found: database.execute("SELECT 1 / 0"))
         assert "PostgreSQL was not updated" in pillars("refresh", "--source", source.parent, status=1).err
     assert ask(postgres_url, "TABLE mine") == [(100,)]
 
@@ -76,3 +76,64 @@ def test_a_bad_address_fails_without_showing_the_password(pillars, tmp_path, mon
     source = write(tmp_path / "source/training_results_v4.1", small_round())
     assert "hunter2" not in pillars("refresh", "--source", source.parent, status=1).err
     assert pillars.sql("SELECT count(*) FROM results") == [(2,)]
+
+
+@pytest.fixture
+def source(pillars, postgres_url, tmp_path):
+    folder = write(tmp_path / "source/training_results_v4.1", small_round(extra_results=2))
+    pillars("refresh", "--source", folder.parent)
+    return folder
+
+
+def test_a_users_rows_and_columns_outlast_a_publish_and_block_one_that_would_lose_them(pillars, postgres_url, source):
+    hopper, rack = "v4.1/Acme/hopper/gpt3", "v4.1/Bolt/rack0/gpt3"
+    actions = {"cascading": "CASCADE", "plain": "NO ACTION", "nulling": "SET NULL"}
+    for table, action in actions.items():
+        ask(postgres_url, f"CREATE TABLE {table} (result_id text REFERENCES pillars.results ON DELETE {action})")
+        ask(postgres_url, f"INSERT INTO {table} VALUES ('{hopper}'), ('{rack}')")
+    ask(postgres_url, "ALTER TABLE pillars.results ADD verdict text; UPDATE pillars.results SET verdict = 'good'")
+    ask(postgres_url, "ALTER TABLE pillars.runs ADD FOREIGN KEY (result_id) REFERENCES pillars.results")
+    versions = "SELECT result_id, xmin::text FROM pillars.results"
+    before = dict(ask(postgres_url, versions))
+
+    def held():
+        return [sorted(ask(postgres_url, f"TABLE {table}")) for table in actions]
+
+    write(source, {"Acme/results/hopper/gpt3/result_1.txt": run_log(110)} | result_files(90, submitter="Cog"))
+    pillars("refresh", "--source", source.parent)
+    assert [name for name, version in ask(postgres_url, versions) if before.get(name, version) != version] == [hopper]
+    assert ask(postgres_url, "SELECT count(*), count(verdict) FROM pillars.results") == [(5, 4)]
+    assert "PostgreSQL has the current release" in pillars("status").err
+
+    shutil.rmtree(source / "Bolt/results/rack0")
+    error = pillars("refresh", "--source", source.parent, status=1).err
+    for name in (*actions, "verdict"):
+        assert re.search(f"{name} .*{rack}", error), error
+    assert held() == [[(hopper,), (rack,)]] * 3
+    assert "PostgreSQL is behind" in pillars("status").err
+
+    ask(postgres_url, "; ".join(f"DELETE FROM {table} WHERE result_id = '{rack}'" for table in actions))
+    ask(postgres_url, f"UPDATE pillars.results SET verdict = NULL WHERE result_id = '{rack}'")
+    pillars("refresh", "--source", source.parent)
+    assert held() == [[(hopper,)]] * 3
+    for name in marts():
+        ours = pillars.sql(f"SELECT count(*) FROM {name}")
+        assert ask(postgres_url, f"SELECT count(*) FROM pillars.{name}") == ours
+
+
+def test_rows_that_the_publisher_cannot_see_are_not_cascaded_away(pillars, postgres_url, tmp_path, monkeypatch):
+    ask(postgres_url, "CREATE ROLE publisher LOGIN; CREATE SCHEMA pillars AUTHORIZATION publisher")
+    monkeypatch.setenv("PILLARS_POSTGRES_URL", postgres_url.replace("owner@", "publisher@"))
+    source = write(tmp_path / "source/training_results_v4.1", small_round(extra_results=1))
+    ask(postgres_url, "CREATE TABLE pillars.claims AS SELECT 'mine' AS claim_id")
+    ask(postgres_url, "ALTER TABLE pillars.claims OWNER TO publisher")
+    assert "pillars.claims is yours" in pillars("refresh", "--source", source.parent, status=1).err
+    ask(postgres_url, "ALTER TABLE pillars.claims RENAME TO my_claims")
+    pillars("refresh", "--source", source.parent)
+
+    ask(postgres_url, "CREATE TABLE notes (result_id text REFERENCES pillars.results ON DELETE CASCADE)")
+    ask(postgres_url, "INSERT INTO notes SELECT result_id FROM pillars.results")
+    shutil.rmtree(source / "Bolt")
+    assert re.search("notes .* read all", pillars("refresh", "--source", source.parent, status=1).err)
+    assert ask(postgres_url, "SELECT count(*) FROM notes") == [(3,)]
+    assert ask(postgres_url, "TABLE pillars.my_claims") == [("mine",)]

@@ -85,19 +85,26 @@ def test_of_many_runs_ten_whole_curves_are_kept_with_the_fastest_and_the_slowest
 
 
 def test_it_holds_nothing_from_the_users_files(pillars, tmp_path):
-    files = small_round(extra_results=4) | result_files(7, system="next", chip="Zephyr 2")
-    write(tmp_path / "source/training_results_v4.1", files)
+    zephyr = {"system": "next", "chip": "Zephyr 2"}
+    write(tmp_path / "source/training_results_v4.0", small_round() | result_files(20, **zephyr))
+    write(tmp_path / "source/training_results_v4.1", small_round(extra_results=4) | result_files(30, **zephyr))
     specs = (
-        "accelerator,name,vendor,architecture,bf16_tflops,memory_gb,memory_bandwidth_gb_s,scale_up_bandwidth_gb_s\n"
-        "Zephyr 2,Secret one,Secret maker,Secret design,1234.1,99,4321.1,8765.1\n"
-        "b200,Secret two,,,4567.1,,7654.1,\n"
+        "accelerator,name,vendor,architecture,bf16_tflops,memory_gb,memory_bandwidth_gb_s,scale_up_bandwidth_gb_s,note\n"
+        "Secret id,Zephyr 2,Secret maker,Secret design,1234.1,99,4321.1,8765.1,Secret note\n"
+        "Secret unsubmitted,Secret name,,Blackwell,1234.1,99,4321.1,8765.1,\n"
+        "b200,Secret two,,,4567.1,,7654.1,,Secret remark\n"
     )
     write(pillars.home, {"specs.csv": specs, "claims.csv": "statement,claimed,query\nSecret three,1,SELECT 1\n"})
     pillars("refresh", "--source", tmp_path / "source")
-    assert pillars.sql("SELECT count(*) FROM accelerators WHERE name LIKE 'Secret%'") == [(2,)]
+    assert pillars.sql("SELECT count(*) > 0 FROM uplifts WHERE caveats LIKE '%secret-id took only%'") == [(True,)]
     assert pillars.sql("SELECT count(*) > 0 FROM uplift_attribution WHERE note LIKE '%7,654%'") == [(True,)]
 
-    held = json.dumps(unpacked_parts(pillars.home))
-    assert re.findall(r"(?i)secret|(?<![\w.])(?:1,?234|4,?321|8,?765|4,?567|7,?654)\b", held) == []
-    assert "Zephyr 2" in held
+    parts = unpacked_parts(pillars.home)
+    held = json.dumps(parts)
+    assert re.findall(r"(?i).{,40}(?:secret|(?<![\w.])(?:1,?234|4,?321|8,?765|4,?567|7,?654)\b)", held) == []
+    assert "zephyr-2 took only" in held
+    assert parts["side zephyr-2"]["answers"].keys() == {"b200", "h100-sxm"}
     assert '"causes"' not in held  # every pair here has a chip with the user's figures
+    assert all(
+        "hopper" in row["result_id"] or "rack" in row["result_id"] for row in rows_of(parts["about"]["predictions"])
+    )

@@ -1,6 +1,5 @@
 """`pillars serve`, with the real webserver and daemon."""
 
-import json
 import os
 import signal
 import socket
@@ -64,13 +63,9 @@ def finished(instance, count):
 
 
 def test_the_daemon_finds_a_new_round_retries_a_failure_and_reports_it(
-    pillars, github, serving, monkeypatch, eventually
+    pillars, github, serving, posted, monkeypatch, eventually
 ):
-    def posted():
-        return [json.loads(body)["text"] for path, _, body in github.requests if path == "/hook"]
-
     monkeypatch.setenv("PILLARS_SCHEDULE", "* * * * *")
-    monkeypatch.setenv("PILLARS_WEBHOOK_URL", f"{github.url}/hook")
     github.push("v7.0", small_round())
     with serving() as (_, instance):
         eventually(lambda: ("v7.0",) in pillars.sql("SELECT round FROM results"))
@@ -85,7 +80,9 @@ def test_the_daemon_finds_a_new_round_retries_a_failure_and_reports_it(
     assert pillars.sql("SELECT source FROM sources WHERE is_stale") == [("v7.0",)]
 
 
-def test_materialize_all_in_a_browser_and_a_backfill_of_the_whole_graph(pillars, github, serving, page, eventually):
+def test_materialize_all_in_a_browser_and_a_backfill_of_the_whole_graph(
+    pillars, github, serving, page, posted, eventually
+):
     with serving() as (address, instance):
         page.set_default_timeout(90_000)
         page.route(lambda url: not url.startswith(address), lambda route: route.abort())
@@ -106,8 +103,17 @@ def test_materialize_all_in_a_browser_and_a_backfill_of_the_whole_graph(pillars,
         assert eventually(lambda: finished(instance, 3)) == {STATUS.SUCCESS}
         assert pillars.sql("SELECT max(round) FROM rounds") == [("v5.1",)]
 
+        github.requests.clear()
+        github.fault = lambda path, body: (404, {}) if "v5.1" in path else None
+        page.get_by_role("button", name="Materialize all").click()
+        [failure] = eventually(lambda: page.wait_for_timeout(1000) or posted())
+        assert failure.startswith("Pillars: a refresh failed.\n```\nv5.1: ")
+        assert "failed\n  v5.1: " in pillars("status").err
 
-def test_a_silent_vendor_does_not_keep_a_run_from_starting_and_no_run_stays_started(serving, monkeypatch, eventually):
+
+def test_a_silent_vendor_does_not_keep_a_run_from_starting_and_no_run_stays_started(
+    pillars, serving, free_port, monkeypatch, eventually
+):
     def started(instance):
         return next(iter(instance.get_runs(dg.RunsFilter(statuses=[STATUS.STARTED]))), None)
 
@@ -119,6 +125,25 @@ def test_a_silent_vendor_does_not_keep_a_run_from_starting_and_no_run_stays_star
             [start] = instance.all_logs(killed.run_id, of_type=dg.DagsterEventType.RUN_START)
             os.kill(start.dagster_event.pid, signal.SIGKILL)
             eventually(lambda: instance.get_run_by_id(killed.run_id).status == STATUS.FAILURE)
-            eventually(lambda: started(instance))
+            running = eventually(lambda: started(instance))
+            second = pillars.process("serve", "--port", str(free_port()), stderr=subprocess.PIPE, text=True)
+            assert "Another `pillars serve`" in second.communicate()[1]
+            assert (second.returncode, instance.get_run_by_id(running.run_id).status) == (1, STATUS.STARTED)
     with dg.DagsterInstance.from_config(instance.root_directory) as instance:
         assert all(run.is_finished for run in instance.get_runs())
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("PILLARS_SCHEDULE", "weekly"),
+        ("PILLARS_SCHEDULE", "0 6 31 4 *"),
+        ("PILLARS_WEBHOOK_URL", "chat.invalid/hook"),
+        ("PILLARS_POSTGRES_URL", "mysql://127.0.0.1:1/db"),
+    ],
+)
+def test_a_wrong_setting_stops_it_before_it_starts(pillars, free_port, monkeypatch, name, value):
+    monkeypatch.setenv(name, value)
+    server = pillars.process("serve", "--port", str(free_port()), stderr=subprocess.PIPE, text=True)
+    [message] = server.communicate(timeout=60)[1].splitlines()
+    assert (server.returncode, name in message, pillars.home.exists()) == (2, True, False)

@@ -270,3 +270,11 @@ def test_the_token_is_in_no_argument_file_or_message(pillars, github, monkeypatc
     seen = stored + "".join([done.out, done.err, *commands]).encode()
     assert TOKEN.encode() not in seen
     assert encoded.encode() not in seen
+
+
+def test_rounds_are_listed_in_public_and_download_where_git_defaults_to_sha256(pillars, github, monkeypatch):
+    github.push("v7.0", small_round())
+    monkeypatch.setenv("GIT_DEFAULT_HASH", "sha256")
+    pillars("refresh")
+    assert pillars.sql("SELECT count(*) FROM results WHERE round = 'v7.0'") == [(2,)]
+    assert "type=public" in github.requests[0][0]

@@ -25,7 +25,7 @@ def token_for(url: str, settings: Settings) -> str | None:
 
 
 def discover_rounds(settings: Settings) -> set[str]:
-    url: str | None = f"{settings.github_api}/orgs/mlcommons/repos?per_page=100"
+    url: str | None = f"{settings.github_api}/orgs/mlcommons/repos?type=public&per_page=100"
     names: list[str] = []
     with Client() as client:
         for _ in range(MAX_PAGES):

@@ -63,7 +63,7 @@ class Upstream:
         if not self._is_sound():
             self.discard()
             self.git_dir.parent.mkdir(parents=True, exist_ok=True)
-            run_git(self.git_dir, "init", "--quiet", "--bare", "--template=")
+            run_git(self.git_dir, "init", "--quiet", "--bare", "--template=", "--object-format=sha1")
         for stale in self.git_dir.rglob("*.lock"):
             stale.unlink()
         self._keep_what_arrived()

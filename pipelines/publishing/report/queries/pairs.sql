@@ -5,7 +5,11 @@ SELECT
     baseline,
     subject_architecture,
     baseline_architecture,
-    is_architecture_pair,
+    -- Only the user's specs.csv may have put a chip in this architecture.
+    is_architecture_pair
+        AND (subject, subject_architecture) IN (SELECT (accelerator, architecture) FROM catalog_chips)
+        AND (baseline, baseline_architecture) IN (SELECT (accelerator, architecture) FROM catalog_chips)
+        AS is_architecture_pair,
     benchmark,
     comparable_series AS series,
     round,

@@ -27,9 +27,12 @@ SELECT
         AS memory_bandwidth_gb_s,
     if(list_has_any(fields, ['scale_up_bandwidth_gb_s', 'pcie_bandwidth_gb_s']), NULL, server_bandwidth_gb_s)
         AS server_bandwidth_gb_s,
-    has_user_figures,
+    has_user_figures
+        OR (own.vendor, own.architecture, own.release_year)
+        IS DISTINCT FROM (catalog_chips.vendor, catalog_chips.architecture, catalog_chips.release_year)
+        AS has_user_figures,
     is_user_defined
-FROM warehouse.accelerators
+FROM warehouse.accelerators AS own
 JOIN submitted USING (accelerator)
 LEFT JOIN catalog_chips USING (accelerator)
 LEFT JOIN overridden USING (accelerator)
