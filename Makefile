@@ -22,6 +22,7 @@ lint: .venv/installed-dev
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
 
 # A .venv that uv made has no pip.
 $(BIN)/pip:

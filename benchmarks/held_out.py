@@ -18,14 +18,14 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 import duckdb
 import numpy as np
 
+from pillars.base.database import Row, literal, open_current_release, rows
+from pillars.base.errors import PillarsError
 from pillars.cli.output import print_rows, say
-from pillars.models.curves import Case, Curves
-from pillars.models.inputs import Inputs
-from pillars.models.pairs import result_ids
-from pillars.models.validation import folds, learn, simple_ratios
-from pillars.pipelines.runtime.database import Row, literal, open_current_release, rows
-from pillars.pipelines.runtime.errors import PillarsError
-from pillars.sql.tables import tables
+from pillars.models.explaining.pairs import result_ids
+from pillars.models.fit.inputs import Inputs
+from pillars.models.predicting.curves import Case, Curves
+from pillars.models.validation.hidden_results import folds, learn, simple_ratios
+from pillars.sql.declarations import tables
 
 
 def without(connection: duckdb.DuckDBPyConnection, everything: Inputs, hidden: list[str]) -> Inputs:

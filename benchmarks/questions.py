@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pillars
 from benchmarks.measuring import PILLARS, Cost, median_of, show
-from pillars.models.shapes import shapes
+from pillars.models.workloads.shapes import shapes
 
 # The command, and the same kind of question in Python about other chips, so that no answer is merely remembered.
 _QUESTIONS: dict[str, Callable[..., object] | None] = {

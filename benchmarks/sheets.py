@@ -14,13 +14,13 @@ from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 
-from pillars.pipelines.runtime.home import Home
-from pillars.pipelines.runtime.settings import Settings
+from pillars.base.home import Home
+from pillars.base.settings import Settings
 from pillars.pipelines.specs.download import update_sheets
+from pillars.pipelines.specs.figure_rows import raw_tables
 from pillars.pipelines.specs.reader import read_sheet
 from pillars.pipelines.specs.recipes import sheets
 from pillars.pipelines.specs.store import bundled
-from pillars.pipelines.specs.tables import raw_tables
 
 
 class QuietHandler(SimpleHTTPRequestHandler):

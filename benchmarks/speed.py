@@ -21,7 +21,7 @@ import click
 from benchmarks.inputs import long_log, multiplied, plain_copy
 from benchmarks.measuring import PILLARS, Cost, measure, median_of, show
 from benchmarks.questions import time_questions
-from pillars.pipelines.catalog.rules import round_order
+from pillars.base.catalog.rules import round_order
 from pillars.pipelines.submissions.fetch.local import round_folders
 
 REPORT_VIEWS = ("", "leaderboard", "progress", "digest", "about", "result?id=v4.1/NVIDIA/b200_n8_preview_nemo/gpt3")
@@ -121,7 +121,7 @@ class Timings:
         github.push("v9.0", {})
         git(github.repository("v9.0"), "gc", "--quiet")
         script = (
-            "from pillars.pipelines.runtime.settings import Settings\n"
+            "from pillars.base.settings import Settings\n"
             "from pillars.pipelines.submissions.fetch.upstream import Upstream\n"
             "source = Upstream(Settings.from_environment(), 'v9.0'); source.download(source.head(), dict.values)"
         )
@@ -131,7 +131,7 @@ class Timings:
         show("download v5.0 from loopback", ours, f"{ours.seconds / clone.seconds:.1f} x a clone, {requests} requests")
 
     def postgres(self) -> None:
-        from pillars.pipelines.publishing.postgres import publish_to_postgres
+        from pillars.pipelines.publishing.postgres.copying import publish_to_postgres
 
         if not (url := os.environ.get("BENCHMARK_POSTGRES_URL")):
             print("PostgreSQL is not timed: set BENCHMARK_POSTGRES_URL to an empty database.")

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from pillars.expectations.rules import Rule
-from pillars.sql.tables import Table
+from pillars.sql.declarations import Table
 
 ROWS_NAMED = 20
 

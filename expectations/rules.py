@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from pillars.sql.tables import Table
+from pillars.sql.declarations import Table
 
 _HEADING = re.compile(r"-- (error|warning): (.+)")
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from great_expectations import expectations as gxe
 from great_expectations.expectations.expectation import Expectation
 
-from pillars.sql.tables import Column, Table
+from pillars.sql.declarations import Column, Table
 
 _LARGEST = sys.float_info.max
 

@@ -30,7 +30,7 @@ from great_expectations.expectations.metadata_types import FailureSeverity
 from pillars.expectations.checks import ROWS_NAMED, Check, Documents, Offenders, Subject
 from pillars.expectations.rules import Rule
 from pillars.expectations.structure import structural_expectations
-from pillars.sql.tables import Table
+from pillars.sql.declarations import Table
 
 
 def validate_table(subject: Subject) -> tuple[list[Check], Documents]:

@@ -6,7 +6,7 @@ Build the first release with `pillars refresh --offline`.
 """
 
 from pillars.api import connect, digest, explain, plan, predict, prices, recommend, score, uplift
-from pillars.pipelines.runtime.errors import PillarsError, UsageError
+from pillars.base.errors import PillarsError, UsageError
 from pillars.questions.answer import PillarsWarning
 
 __all__ = [

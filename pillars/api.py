@@ -29,7 +29,7 @@ def connect(home: AnyPath | None = None) -> duckdb.DuckDBPyConnection:
     Raises:
         PillarsError: Nothing is published there, or the release is damaged.
     """
-    from pillars.pipelines.runtime.database import open_release
+    from pillars.base.database import open_release
     from pillars.questions.release import current_path
 
     return open_release(current_path(home))
@@ -67,7 +67,7 @@ def uplift(
         UsageError: A name is unknown, or an option is wrong.
         PillarsError: No pair of results fits.
     """
-    from pillars.questions.uplift import uplift
+    from pillars.questions.uplift.question import uplift
 
     return uplift(
         subject, baseline, round=round, submitter=submitter, benchmark=benchmark, count=count, home=home
@@ -92,7 +92,7 @@ def explain(
 
         pillars.explain("b200", "h100", round="v4.1", benchmark="bert")
     """
-    from pillars.questions.explain import explain
+    from pillars.questions.explain.question import explain
 
     return explain(
         subject, baseline, round=round, submitter=submitter, benchmark=benchmark, count=count, home=home
@@ -156,8 +156,8 @@ def plan(
     Warns:
         PillarsWarning: A price or a column is not used, or rows of the file have no answer.
     """
-    from pillars.questions.plan import plan
-    from pillars.questions.plan_costs import CostOptions
+    from pillars.questions.plan.costs import CostOptions
+    from pillars.questions.plan.question import plan
 
     terms = {
         "tokens": tokens,
@@ -203,7 +203,7 @@ def prices(file: AnyPath, *, home: AnyPath | None = None) -> pl.DataFrame:
     Warns:
         PillarsWarning: Part of the list is not used, or its unit is assumed.
     """
-    from pillars.questions.prices import prices
+    from pillars.questions.prices.question import prices
 
     with python_warnings() as warn:
         return prices(file, home=home, warn=warn).frame()
@@ -250,7 +250,7 @@ def predict(
     Warns:
         PillarsWarning: Columns of the file are ignored, or rows of it have no answer.
     """
-    from pillars.questions.predict import predict
+    from pillars.questions.predict.question import predict
 
     with python_warnings() as warn:
         answer = predict(
@@ -309,7 +309,7 @@ def recommend(
     Warns:
         PillarsWarning: Part of the price list is not used, or its unit is assumed.
     """
-    from pillars.questions.recommend import recommend
+    from pillars.questions.recommend.question import recommend
 
     with python_warnings() as warn:
         return recommend(
@@ -338,7 +338,7 @@ def digest(round: str | None = None, *, home: AnyPath | None = None) -> str:
     Raises:
         UsageError: The release has no such round.
     """
-    from pillars.questions.digest import digest
+    from pillars.questions.digest.question import digest
 
     return digest(round, home=home)
 
@@ -377,7 +377,7 @@ def score(
     Warns:
         PillarsWarning: A file is left out or merged with another, or a run was relaunched.
     """
-    from pillars.questions.score import score
+    from pillars.pipelines.own_runs.question import score
 
     with python_warnings() as warn:
         return score(

@@ -1,6 +1,6 @@
 """The data dictionary: python -m pillars.sql.dictionary > docs/tables.md"""
 
-from pillars.sql.tables import Table, marts
+from pillars.sql.declarations import Table, marts
 
 _OPENING = """# Tables
 

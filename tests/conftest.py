@@ -18,7 +18,7 @@ from pillars.cli.main import main
 from pillars.pipelines.runtime.build import Build, tables_read_by
 from pillars.pipelines.submissions import older_parse, parsed_round, round_update, stored_rounds
 from pillars.pipelines.submissions.snapshot import __main__ as snapshot
-from pillars.sql.tables import tables
+from pillars.sql.declarations import tables
 from tests.builders import write
 from tests.remembering import remembering_work
 from tests.upstream import FakeGitHub

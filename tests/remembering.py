@@ -8,10 +8,10 @@ import pickle
 from contextlib import contextmanager, nullcontext
 from unittest import mock
 
+from pillars.base.home import write_atomically
 from pillars.pipelines.publishing.validator import validate_tables
 from pillars.pipelines.runtime.build import Build, tables_read_by
-from pillars.pipelines.runtime.home import write_atomically
-from pillars.sql.tables import tables
+from pillars.sql.declarations import tables
 
 
 @contextmanager

@@ -164,7 +164,7 @@ def test_the_next_release_is_seen_and_the_last_is_let_go(command, tmp_path):
 
 
 def test_names_keep_no_connection_alive(command):
-    from pillars.pipelines.catalog.release_names import Names
+    from pillars.base.catalog.release_names import Names
 
     connection = api.connect(command.home)
     assert Names(connection).accelerator("h100") == "h100-sxm"

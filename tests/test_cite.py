@@ -6,10 +6,10 @@ from pathlib import Path
 import duckdb
 import pytest
 
-from pillars.pipelines.publishing import citation
+from pillars.base import citation
+from pillars.base.settings import Settings
 from pillars.pipelines.publishing.freshness import freshness
 from pillars.pipelines.runtime.request import Request
-from pillars.pipelines.runtime.settings import Settings
 from pillars.pipelines.submissions.fetch.last_listing import Listing, last_listing
 from pillars.pipelines.submissions.fetch.versions import ask_versions
 

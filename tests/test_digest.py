@@ -8,12 +8,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from pillars.pipelines.publishing.citation import TRADEMARK
-from pillars.pipelines.runtime.errors import PillarsError
-from pillars.queries.digest import wording
-from pillars.queries.digest.document import Digest, Section, Table, Text
-from pillars.queries.digest.markdown import as_markdown, escaped
-from pillars.queries.digest.writing import digest_markdown, digest_of
+from pillars.base.citation import TRADEMARK
+from pillars.base.errors import PillarsError
+from pillars.questions.digest import wording
+from pillars.questions.digest.document import Digest, Section, Table, Text
+from pillars.questions.digest.markdown import as_markdown, escaped
+from pillars.questions.digest.writing import digest_markdown, digest_of
 
 
 def row(digest, *parts):

@@ -11,10 +11,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from openpyxl import load_workbook
 
+from pillars.base.errors import PillarsError
 from pillars.exports.round_files import as_csv, as_workbook
 from pillars.exports.round_table import Time, round_table
 from pillars.pipelines.official.export import read_export
-from pillars.pipelines.runtime.errors import PillarsError
 
 STATUS = "Times Computed By Pillars"
 

@@ -9,12 +9,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from pillars.base.citation import FULL_NOTICE, UNVERIFIED
+from pillars.base.errors import UsageError
 from pillars.exports.superset.connection import parse_url
 from pillars.exports.superset.dashboard import charts
 from pillars.exports.superset.datasets import datasets
-from pillars.pipelines.publishing.citation import FULL_NOTICE, UNVERIFIED
-from pillars.pipelines.runtime.errors import UsageError
-from pillars.sql.tables import marts
+from pillars.sql.declarations import marts
 from tests.conftest import Pillars
 from tests.superset_bundle import read_bundle
 

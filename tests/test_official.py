@@ -3,13 +3,13 @@ import csv
 import openpyxl
 import pytest
 
+from pillars.base.citation import footnote
+from pillars.base.database import open_release, rows
+from pillars.base.errors import PillarsError
+from pillars.base.home import Home
 from pillars.pipelines.official.export import read_export
 from pillars.pipelines.official.imports import RESULTS_QUERY, keep_export, official_tables
 from pillars.pipelines.official.matching import reconcile
-from pillars.pipelines.publishing.citation import footnote
-from pillars.pipelines.runtime.database import open_release, rows
-from pillars.pipelines.runtime.errors import PillarsError
-from pillars.pipelines.runtime.home import Home
 from tests.builders import result_files, write
 
 HEADER = ["Public ID", "Organization", "System Name", "Total Accelerators"]

@@ -7,10 +7,10 @@ from click.testing import CliRunner
 from hypothesis import given
 from hypothesis import strategies as st
 
+from pillars.base.catalog.accelerators import accelerators
+from pillars.base.errors import UsageError
 from pillars.cli.plan_costs import cost_options
-from pillars.pipelines.catalog.accelerators import accelerators
-from pillars.pipelines.runtime.errors import UsageError
-from pillars.questions.plan_costs import COST_COLUMNS, Costing, CostOptions
+from pillars.questions.plan.costs import COST_COLUMNS, Costing, CostOptions
 
 OWNED = {"purchase_price": 43_800, "years": 5, "electricity_price": 0.1, "pue": 1.2}
 

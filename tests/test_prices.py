@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 from openpyxl import Workbook
 
 import pillars as api
-from pillars.pipelines.catalog.accelerator_names import identify
-from pillars.pipelines.runtime.errors import PillarsError
-from pillars.queries.prices.price_list import read_prices
+from pillars.base.catalog.accelerator_names import identify
+from pillars.base.errors import PillarsError
+from pillars.questions.prices.price_list import read_prices
 from tests.builders import write
 
 NAMES = SimpleNamespace(accelerator_or_none=identify, power_limits_kw=lambda: {"h100-sxm": 0.7})

@@ -5,9 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from openpyxl import Workbook
 
-from pillars.pipelines.runtime.errors import PillarsError
-from pillars.pipelines.spreadsheet.files import read_grids
-from pillars.pipelines.spreadsheet.tables import read_table
+from pillars.base.errors import PillarsError
+from pillars.base.spreadsheet.files import read_grids
+from pillars.base.spreadsheet.headers import read_table
 
 
 @pytest.fixture(scope="module")
@@ -80,7 +80,7 @@ def test_errors_name_the_cause(save, text, message):
 
 @pytest.mark.parametrize("limit", ["files.MAX_BYTES", "grid.MAX_CELLS"])
 def test_limits(save, monkeypatch, limit):
-    monkeypatch.setattr(f"pillars.pipelines.spreadsheet.{limit}", 3)
+    monkeypatch.setattr(f"pillars.base.spreadsheet.{limit}", 3)
     with pytest.raises(PillarsError, match="limit"):
         read_grids(save("a,b\n1,2\n3,4\n"))
 

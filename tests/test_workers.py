@@ -6,7 +6,7 @@ import threading
 
 import pytest
 
-from pillars.pipelines.runtime.workers import parallel_map
+from pillars.base.workers import parallel_map
 
 
 @pytest.fixture(autouse=True)

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from pillars.models.cases import FORMAT_BITS, Measurement
+from pillars.base.catalog.precisions import BASE_PRECISION, FORMAT_BITS
+from pillars.models.equation.cases import Measurement
+from pillars.models.fit.published import STAND_IN_REMARK, stand_in
 from pillars.models.plans.runs import USUAL_PRECISION, Run, largest_known_batch
 from pillars.models.plans.search import Found
-from pillars.models.predictions import Predictor
-from pillars.models.published import STAND_IN_REMARK, stand_in
-from pillars.pipelines.catalog.precisions import BASE_PRECISION
+from pillars.models.predicting.predictor import Predictor
 
 _NEAR = 2  # times the largest that was measured
 _FEWEST_STEPS = {"pretraining": 5000, "sft": 100, "lora": 100}

@@ -11,7 +11,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pillars.models.cases import FORMAT_BITS, Array, Indices, Measurement
+from pillars.base.catalog.precisions import FORMAT_BITS
+from pillars.models.equation.cases import Array, Indices, Measurement
 from pillars.models.plans.runs import Recipe, Run
 
 _NEIGHBOURS, _NAMED = 32, 3

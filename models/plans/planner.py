@@ -7,18 +7,19 @@ from dataclasses import dataclass, replace
 from functools import cache, cached_property, lru_cache
 from typing import NamedTuple
 
-from pillars.models.cases import CHIPS_IN_A_SERVER, Chip, Interval
-from pillars.models.curves import around
-from pillars.models.loads import PILLARS
+from pillars.base.database import Row
+from pillars.base.errors import PillarsError
+from pillars.models.equation.cases import Interval
+from pillars.models.equation.loads import PILLARS
+from pillars.models.fit.published import stand_in
+from pillars.models.hardware.chips import CHIPS_IN_A_SERVER, Chip
 from pillars.models.plans.caveats import Caveats, described
 from pillars.models.plans.runs import FEWEST_MEASURED_TOKENS_FOR_A_CHIP, Recipe, Run, usual_batch, usual_precision
 from pillars.models.plans.search import Found
 from pillars.models.plans.throughput import Throughput, Throughputs, newest_year
-from pillars.models.predictions import Predictor
-from pillars.models.published import stand_in
-from pillars.models.shapes import Job, Shape
-from pillars.pipelines.runtime.database import Row
-from pillars.pipelines.runtime.errors import PillarsError
+from pillars.models.predicting.curves import around
+from pillars.models.predicting.predictor import Predictor
+from pillars.models.workloads.shapes import Job, Shape
 
 _LARGEST_FLEET_SEARCHED = 200_000
 _SECONDS_IN_A_DAY = 86_400

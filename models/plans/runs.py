@@ -4,9 +4,10 @@ import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from pillars.models.cases import Chip, Measurement
-from pillars.models.shapes import Job
-from pillars.pipelines.catalog.precisions import BASE_PRECISION
+from pillars.base.catalog.precisions import BASE_PRECISION
+from pillars.models.equation.cases import Measurement
+from pillars.models.hardware.chips import Chip
+from pillars.models.workloads.shapes import Job
 
 USUAL_SEQUENCE = 8192
 USUAL_PRECISION = "fp8"

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pillars.models.cases import Array
-from pillars.models.layouts import candidates, laid_out, memory_needed_gb
-from pillars.models.loads import Figures, Values, loads
+from pillars.models.equation.cases import Array
+from pillars.models.equation.layouts import candidates, laid_out, memory_needed_gb
+from pillars.models.equation.loads import Figures, Values, loads
 from pillars.models.plans.runs import Run
-from pillars.models.shapes import Job
+from pillars.models.workloads.shapes import Job
 
 _BATCH_MAY_GROW = 1.25  # times the usual one, to keep every replica busy
 _RUNS_KEPT = 512  # all that were measured, since every fold asks for them

@@ -8,10 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pillars.models.cases import CHIPS_IN_A_SERVER, Array, Measurement, Round, Setting
-from pillars.models.effects import weights_of
-from pillars.models.equations import Parameters, log_costs, log_seconds
-from pillars.models.loads import IN_PART, OVERHEAD, PILLARS
+from pillars.models.equation.cases import Array, Measurement, Round, Setting
+from pillars.models.equation.costs import Parameters, log_costs, log_seconds
+from pillars.models.equation.effects import weights_of
+from pillars.models.equation.loads import IN_PART, OVERHEAD, PILLARS
+from pillars.models.hardware.chips import CHIPS_IN_A_SERVER
 from pillars.models.plans.neighbours import Neighbours
 from pillars.models.plans.runs import Recipe, Run
 from pillars.models.plans.search import Found, search

@@ -2,11 +2,11 @@
 
 import click
 
+from pillars.base.citation import CITED_RESULTS, footnote
+from pillars.base.database import open_current_release, rows
+from pillars.base.errors import unknown_name
+from pillars.base.text import terminal_safe
 from pillars.cli.output import format_option, print_rows, say
-from pillars.pipelines.publishing.citation import CITED_RESULTS, footnote
-from pillars.pipelines.runtime.database import open_current_release, rows
-from pillars.pipelines.runtime.errors import unknown_name
-from pillars.pipelines.runtime.text import terminal_safe
 
 
 @click.command("cite")

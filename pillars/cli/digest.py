@@ -2,7 +2,7 @@
 
 import click
 
-from pillars.questions.digest import digest
+from pillars.questions.digest.question import digest
 
 
 @click.command("digest")

@@ -6,15 +6,15 @@ from typing import Any
 
 import click
 
+from pillars.base.citation import MODELLED_NOTE
+from pillars.base.database import Row
+from pillars.base.text import terminal_safe
 from pillars.cli.output import format_option, print_rows, say
 from pillars.cli.uplift import pair_options
 from pillars.cli.uplift_tables import introduce, paragraph, print_growth, print_overall, rounds_of
-from pillars.models.pairs import SIDES, result_ids
-from pillars.pipelines.publishing.citation import MODELLED_NOTE
-from pillars.pipelines.runtime.database import Row
-from pillars.pipelines.runtime.text import terminal_safe
-from pillars.queries.cause_words import main_causes
-from pillars.questions.explain import explain
+from pillars.models.explaining.pairs import SIDES, result_ids
+from pillars.questions.explain.cause_words import main_causes
+from pillars.questions.explain.question import explain
 
 _TITLES = {
     "cause": "cause",

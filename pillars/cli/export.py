@@ -4,12 +4,12 @@ from pathlib import Path
 
 import click
 
+from pillars.base.catalog.rules import typed_round
+from pillars.base.database import open_current_release
+from pillars.base.errors import PillarsError, UsageError
+from pillars.base.home import write_atomically
+from pillars.base.settings import Settings
 from pillars.cli.output import say
-from pillars.pipelines.catalog.rules import typed_round
-from pillars.pipelines.runtime.database import open_current_release
-from pillars.pipelines.runtime.errors import PillarsError, UsageError
-from pillars.pipelines.runtime.home import write_atomically
-from pillars.pipelines.runtime.settings import Settings
 
 _output_option = click.option(
     "--output",

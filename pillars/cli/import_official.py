@@ -5,13 +5,13 @@ from pathlib import Path
 
 import click
 
+from pillars.base.database import open_release, rows
+from pillars.base.manifest import read_manifest
+from pillars.base.settings import Settings
 from pillars.cli.output import format_option, print_rows, say
 from pillars.pipelines.official.export import read_export
 from pillars.pipelines.official.imports import RESULTS_QUERY, keep_export
 from pillars.pipelines.official.matching import reconcile
-from pillars.pipelines.publishing.manifest import read_manifest
-from pillars.pipelines.runtime.database import open_release, rows
-from pillars.pipelines.runtime.settings import Settings
 
 _TABLE_COLUMNS = ("outcome", "public_id", "benchmark", "published_minutes", "time_to_train_minutes", "result_id")
 

@@ -7,7 +7,7 @@ from importlib import import_module
 
 import click
 
-from pillars.pipelines.runtime.errors import PillarsError, UsageError, unknown_name
+from pillars.base.errors import PillarsError, UsageError, unknown_name
 
 _COMMANDS = (
     "refresh",

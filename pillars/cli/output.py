@@ -14,7 +14,7 @@ from typing import Any
 import click
 import msgspec
 
-from pillars.pipelines.runtime.text import spreadsheet_safe, terminal_safe
+from pillars.base.text import spreadsheet_safe, terminal_safe
 
 _ROWS_IN_A_PAGE = 10_000
 _NARROWEST_WRAPPED_COLUMN = 24

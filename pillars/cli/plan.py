@@ -6,13 +6,13 @@ from typing import Any
 
 import click
 
+from pillars.base.citation import PLANNED_NOTE
+from pillars.base.database import Row
+from pillars.base.text import terminal_safe
 from pillars.cli.output import format_option, print_rows, say
 from pillars.cli.plan_costs import cost_options
-from pillars.pipelines.publishing.citation import PLANNED_NOTE
-from pillars.pipelines.runtime.database import Row
-from pillars.pipelines.runtime.text import terminal_safe
-from pillars.questions.plan import plan
-from pillars.questions.plan_costs import CostOptions
+from pillars.questions.plan.costs import CostOptions
+from pillars.questions.plan.question import plan
 
 _TIME_UNITS = ((" days", 1), (" hours", 24), (" minutes", 1440))
 _SOFTWARE = {"tuned": "a vendor's tuned recipe", "typical": "a typical software stack"}

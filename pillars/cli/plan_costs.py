@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 
 import click
 
-from pillars.questions.plan_costs import USUAL_PUE
+from pillars.questions.plan.costs import USUAL_PUE
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 

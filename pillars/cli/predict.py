@@ -4,9 +4,9 @@ from typing import Any
 
 import click
 
+from pillars.base.citation import MODELLED_NOTE
 from pillars.cli.output import format_option, print_rows, say
-from pillars.pipelines.publishing.citation import MODELLED_NOTE
-from pillars.questions.predict import SETTABLE, predict
+from pillars.questions.predict.question import SETTABLE, predict
 
 _TITLES = {
     **{name: name for name in ("accelerator", "benchmark", "count", "low_count", "high_count", "round", "precision")},

@@ -3,7 +3,7 @@
 import click
 
 from pillars.cli.output import format_option, print_rows, say
-from pillars.questions.prices import prices
+from pillars.questions.prices.question import prices
 
 
 @click.command("prices")

@@ -5,12 +5,12 @@ from typing import Any
 
 import click
 
+from pillars.base.citation import MODELLED_NOTE
+from pillars.base.database import Row
+from pillars.base.text import terminal_safe
 from pillars.cli.output import format_option, print_rows, say
-from pillars.models.workloads import workloads
-from pillars.pipelines.publishing.citation import MODELLED_NOTE
-from pillars.pipelines.runtime.database import Row
-from pillars.pipelines.runtime.text import terminal_safe
-from pillars.questions.recommend import USUAL_TOP, recommend
+from pillars.models.workloads.kinds import workloads
+from pillars.questions.recommend.question import USUAL_TOP, recommend
 
 _TIME_TITLES = {
     "precision": "precision",

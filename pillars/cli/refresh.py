@@ -5,17 +5,17 @@ from pathlib import Path
 
 import click
 
+from pillars.base.catalog.rules import typed_round
+from pillars.base.citation import DERIVED_NOTE
+from pillars.base.database import open_release, rows
+from pillars.base.manifest import read_manifest
+from pillars.base.settings import Settings
 from pillars.cli.output import say
 from pillars.cli.uplift_tables import print_pairs
-from pillars.pipelines.catalog.rules import typed_round
-from pillars.pipelines.publishing.citation import DERIVED_NOTE
 from pillars.pipelines.publishing.freshness import freshness
-from pillars.pipelines.publishing.manifest import read_manifest
-from pillars.pipelines.runtime.database import open_release, rows
 from pillars.pipelines.runtime.request import Request
-from pillars.pipelines.runtime.settings import Settings
 from pillars.pipelines.submissions.fetch.last_listing import last_listing
-from pillars.queries.uplifts import headline_pair, measured_uplifts
+from pillars.questions.uplift.chips import headline_pair, measured_uplifts
 
 _SUMMARY = """
     SELECT

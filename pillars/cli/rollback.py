@@ -2,11 +2,11 @@
 
 import click
 
+from pillars.base.settings import Settings
 from pillars.cli.output import say
-from pillars.pipelines.publishing.history import roll_back
-from pillars.pipelines.publishing.postgres.connection import publish_to_postgres
+from pillars.pipelines.publishing.postgres.copying import publish_to_postgres
+from pillars.pipelines.publishing.switching import roll_back
 from pillars.pipelines.runtime.lock import refresh_lock
-from pillars.pipelines.runtime.settings import Settings
 
 
 @click.command("rollback")

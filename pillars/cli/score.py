@@ -4,11 +4,11 @@ from typing import Any
 
 import click
 
+from pillars.base.citation import PLACED_NOTE
 from pillars.cli.output import format_option, print_rows, say
-from pillars.pipelines.publishing.citation import PLACED_NOTE
+from pillars.pipelines.own_runs.question import RUN_KEYS, score
 from pillars.pipelines.submissions.layout import NAMELESS
 from pillars.pipelines.submissions.scoring.results import Row
-from pillars.questions.score import RUN_KEYS, score
 
 _RESULT_TITLES = {
     "submitter": "submitter",
@@ -68,7 +68,7 @@ def command(output_format: str, **options: Any) -> None:
 
 
 def _print_placing(row: Row, peers: list[Row]) -> None:
-    from pillars.queries.gaps import CAUSES
+    from pillars.pipelines.own_runs.gaps import CAUSES
 
     click.echo(f"\n{row['placing']}")
     if peers:

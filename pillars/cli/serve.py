@@ -2,7 +2,7 @@
 
 import click
 
-from pillars.pipelines.runtime.settings import Settings
+from pillars.base.settings import Settings
 
 
 @click.command("serve")

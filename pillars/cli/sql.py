@@ -5,12 +5,12 @@ from pathlib import Path
 
 import click
 
+from pillars.base.database import literal, open_current_release, rows
+from pillars.base.errors import UsageError, unknown_name
+from pillars.base.settings import Settings
+from pillars.base.text import decoded
 from pillars.cli.output import format_option, print_rows
-from pillars.pipelines.runtime.database import literal, open_current_release, rows
-from pillars.pipelines.runtime.errors import UsageError, unknown_name
-from pillars.pipelines.runtime.settings import Settings
-from pillars.pipelines.runtime.text import decoded
-from pillars.queries.user_sql import answer
+from pillars.questions.sql.question import answer
 
 _TABLES = "SELECT table_name AS table, estimated_size AS rows, comment FROM duckdb_tables() ORDER BY table_name"
 

@@ -4,17 +4,17 @@ import os
 
 import click
 
+from pillars.base.database import Row, open_release, rows
+from pillars.base.errors import PillarsError
+from pillars.base.home import Home
+from pillars.base.manifest import damage_to, is_whole, kept_releases
+from pillars.base.settings import Settings
 from pillars.cli.output import format_option, print_rows, say
 from pillars.pipelines.publishing.freshness import freshness
-from pillars.pipelines.publishing.history import rolled_back_inputs
 from pillars.pipelines.publishing.last_check import last_check
-from pillars.pipelines.publishing.manifest import damage_to, is_whole, kept_releases
 from pillars.pipelines.publishing.postgres.connection import lag
-from pillars.pipelines.runtime.database import Row, open_release, rows
-from pillars.pipelines.runtime.errors import PillarsError
-from pillars.pipelines.runtime.home import Home
+from pillars.pipelines.publishing.switching import rolled_back_inputs
 from pillars.pipelines.runtime.lock import is_locked
-from pillars.pipelines.runtime.settings import Settings
 from pillars.pipelines.submissions.fetch.last_listing import last_listing
 
 _SOURCES = """

@@ -5,10 +5,10 @@ from typing import Any
 
 import click
 
+from pillars.base.citation import DERIVED_NOTE
 from pillars.cli.output import format_option, print_rows, say
 from pillars.cli.uplift_tables import introduce, print_bests, print_growth, print_overall, print_pairs, print_results
-from pillars.pipelines.publishing.citation import DERIVED_NOTE
-from pillars.questions.uplift import uplift
+from pillars.questions.uplift.question import uplift
 
 
 def pair_options(command: Callable[..., None]) -> Callable[..., None]:

@@ -4,12 +4,12 @@ import textwrap
 
 import click
 
+from pillars.base.database import Row
+from pillars.base.text import terminal_safe
 from pillars.cli.output import print_rows, say
-from pillars.models.pairs import SIDES
-from pillars.pipelines.runtime.database import Row
-from pillars.pipelines.runtime.text import terminal_safe
-from pillars.queries.architectures import as_typed
-from pillars.questions.uplift import Uplifts
+from pillars.models.explaining.pairs import SIDES
+from pillars.questions.uplift.architectures import as_typed
+from pillars.questions.uplift.question import Uplifts
 
 _CHIPS = {"subject": "chip", "baseline": "vs chip"}
 

@@ -11,9 +11,9 @@ from openpyxl.cell import Cell as SheetCell
 from openpyxl.styles import Alignment, Border, Font, Side
 from openpyxl.worksheet.worksheet import Worksheet
 
+from pillars.base.errors import PillarsError
+from pillars.base.text import spreadsheet_safe, terminal_safe
 from pillars.exports.round_table import Cell, Line, Time
-from pillars.pipelines.runtime.errors import PillarsError
-from pillars.pipelines.runtime.text import spreadsheet_safe, terminal_safe
 
 MAX_CELL_CHARACTERS = 32_767  # Excel's
 

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 
 import duckdb
 
-from pillars.pipelines.official.export import PILLARS_HEADING
-from pillars.pipelines.publishing.citation import (
+from pillars.base.citation import (
     CITED_RESULTS,
     CITED_ROUNDS,
     FULL_NOTICE,
@@ -15,8 +14,9 @@ from pillars.pipelines.publishing.citation import (
     is_verified,
     provenance,
 )
-from pillars.pipelines.runtime.database import Row, rows
-from pillars.pipelines.runtime.errors import UsageError
+from pillars.base.database import Row, rows
+from pillars.base.errors import UsageError
+from pillars.pipelines.official.export import PILLARS_HEADING
 
 _RESULTS = f"""
     SELECT cited.*, host_processor

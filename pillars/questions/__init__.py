@@ -1,1 +1,1 @@
-"""A function per question, which checks its options and answers it, for the commands and the Python API alike."""
+"""A folder for each question that a release answers. Its `question.py` is the way in."""

@@ -4,9 +4,9 @@ import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ClassVar
 
-from pillars.pipelines.runtime.text import terminal_safe
+from pillars.base.text import terminal_safe
 
 if TYPE_CHECKING:
     import polars as pl
@@ -18,11 +18,12 @@ Warn = Callable[[str], None]
 class Answer:
     rows: list[dict[str, Any]]
     columns: list[str]
+    own_types: ClassVar[dict[str, str]] = {}  # of the columns that only this question has
 
     def frame(self) -> "pl.DataFrame":
         from pillars.questions.frames import typed_frame
 
-        return typed_frame(self.rows, self.columns)
+        return typed_frame(self.rows, self.columns, self.own_types)
 
 
 class PillarsWarning(UserWarning):

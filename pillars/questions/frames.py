@@ -6,9 +6,7 @@ from typing import Any
 
 import polars as pl
 
-from pillars.queries.placing import GAP_KEYS
-from pillars.questions.plan import PLAN_COLUMNS
-from pillars.sql.tables import tables
+from pillars.sql.declarations import tables
 
 _DTYPES = {"VARCHAR": pl.String, "BIGINT": pl.Int64, "DOUBLE": pl.Float64, "BOOLEAN": pl.Boolean, "DATE": pl.Date}
 _COPIED_FROM = (
@@ -44,7 +42,7 @@ _COMPUTED = {
         *("limiting_pillar_probability", "subject_limiting_pillar_probability", "baseline_limiting_pillar_probability"),
         *("low_minutes", "high_minutes", "measured_minutes", "against_minutes", "speedup", "low_speedup"),
         *("high_speedup", "price_per_hour", "cost_to_train", "provisional_minutes", "public_best_minutes"),
-        *("public_median_minutes", "overall_factor", *GAP_KEYS),
+        *("public_median_minutes", "overall_factor"),
     ),
     "BOOLEAN": ("fits_in_memory", "is_extrapolation"),
 }
@@ -54,9 +52,12 @@ _COMPUTED = {
 def _column_types() -> dict[str, type[pl.DataType]]:
     copied = {column.name: column.type for table in _COPIED_FROM for column in tables()[table].columns}
     computed = {name: kind for kind, names in _COMPUTED.items() for name in names}
-    return {name: _DTYPES[kind] for name, kind in (copied | computed | PLAN_COLUMNS).items()}
+    return {name: _DTYPES[kind] for name, kind in (copied | computed).items()}
 
 
-def typed_frame(rows: Sequence[Mapping[str, Any]], columns: Sequence[str]) -> pl.DataFrame:
+def typed_frame(
+    rows: Sequence[Mapping[str, Any]], columns: Sequence[str], own_types: Mapping[str, str]
+) -> pl.DataFrame:
     """A column that only another version's release has takes the type of its values."""
-    return pl.DataFrame([pl.Series(name, [row[name] for row in rows], _column_types().get(name)) for name in columns])
+    types = _column_types() | {name: _DTYPES[kind] for name, kind in own_types.items()}
+    return pl.DataFrame([pl.Series(name, [row[name] for row in rows], types.get(name)) for name in columns])

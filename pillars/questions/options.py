@@ -6,7 +6,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from pillars.pipelines.runtime.errors import UsageError
+from pillars.base.errors import UsageError
 
 AnyPath = str | PathLike[str]
 

@@ -7,14 +7,14 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from pillars.pipelines.runtime.database import attach_release
-from pillars.pipelines.runtime.home import Home
-from pillars.pipelines.runtime.settings import Settings
+from pillars.base.database import attach_release
+from pillars.base.home import Home
+from pillars.base.settings import Settings
 from pillars.questions.options import AnyPath, as_path
 
 if TYPE_CHECKING:
     from pillars.models.plans.planner import Planner
-    from pillars.models.predictions import Predictor
+    from pillars.models.predicting.predictor import Predictor
 
 
 class Release:
@@ -24,7 +24,7 @@ class Release:
 
     @cached_property
     def predictor(self) -> "Predictor":
-        from pillars.models.predictions import Predictor
+        from pillars.models.predicting.predictor import Predictor
 
         return Predictor(self.connection)
 

@@ -5,11 +5,11 @@ from datetime import UTC, datetime
 
 import dagster as dg
 
+from pillars.base.settings import Settings
 from pillars.pipelines.assets.jobs import freshness_job, refresh_job
 from pillars.pipelines.assets.resources import host_tags
 from pillars.pipelines.publishing.ending import end_refresh, first_line, post_if_overdue
 from pillars.pipelines.runtime.lock import is_locked
-from pillars.pipelines.runtime.settings import Settings
 
 RETRIES = 2
 COMMAND_TAGS = {"started_by": "pillars refresh"}

@@ -2,12 +2,12 @@
 
 import dagster as dg
 
+from pillars.base.code_version import EVERYTHING, code_version
+from pillars.pipelines.assets.asset_specs import table_spec
 from pillars.pipelines.assets.materializing import Results, materialize, plain_failures
 from pillars.pipelines.assets.resources import Warehouse
-from pillars.pipelines.assets.specs import table_spec
-from pillars.pipelines.gains import tables as gains
+from pillars.pipelines.modelling import gain_rows as gains
 from pillars.pipelines.publishing.announcing import announce_new_rounds
-from pillars.pipelines.runtime.code_version import EVERYTHING, code_version
 
 
 @dg.multi_asset(

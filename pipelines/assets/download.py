@@ -4,10 +4,10 @@ from collections.abc import Iterable
 
 import dagster as dg
 
+from pillars.base.source_state import SourceState
+from pillars.pipelines.assets.asset_specs import asset_spec
 from pillars.pipelines.assets.materializing import Results, materialize
 from pillars.pipelines.assets.resources import RefreshOptions, Sources, Warehouse
-from pillars.pipelines.assets.specs import asset_spec
-from pillars.pipelines.runtime.source_state import SourceState
 from pillars.pipelines.runtime.user_files import read_user_files
 from pillars.pipelines.submissions.fetch.versions import RoundVersions
 

@@ -2,14 +2,14 @@
 
 import dagster as dg
 
-from pillars.models import tables as model
+from pillars.pipelines.assets.asset_specs import table_spec
 from pillars.pipelines.assets.materializing import Results, materialize
 from pillars.pipelines.assets.resources import Warehouse
-from pillars.pipelines.assets.specs import table_spec
-from pillars.pipelines.claims import tables as claims
+from pillars.pipelines.claims import verdicts as claims
+from pillars.pipelines.modelling import model_rows as model
 
 _MODEL_DEPS = (*model.INPUT_TABLES, "validated_marts")
-_MODEL_CODE = ("models", "pipelines/catalog", "pipelines/runtime")
+_MODEL_CODE = ("base", "models", "pipelines/modelling", "pipelines/runtime")
 
 
 @dg.multi_asset(

@@ -6,12 +6,12 @@ from typing import Any
 
 import dagster as dg
 
-from pillars.pipelines.assets.specs import dep_names
+from pillars.base.errors import PillarsError
+from pillars.pipelines.assets.asset_specs import dep_names
 from pillars.pipelines.runtime import provenance
 from pillars.pipelines.runtime.build import Build
-from pillars.pipelines.runtime.errors import PillarsError
 from pillars.pipelines.runtime.provenance import Provenance
-from pillars.sql.tables import tables
+from pillars.sql.declarations import tables
 
 Results = Iterator[dg.MaterializeResult[Any]]
 Made = tuple[list[dg.MaterializeResult[Any]], str]  # the assets' results, and what was done in words

@@ -5,20 +5,20 @@ from concurrent.futures import Future, ThreadPoolExecutor
 
 import dagster as dg
 
+from pillars.base.workers import worker_count
 from pillars.pipelines.assets import stages
+from pillars.pipelines.assets.asset_specs import dep_names, table_spec
 from pillars.pipelines.assets.materializing import Made, Results, make, selected_specs
 from pillars.pipelines.assets.resources import Warehouse
-from pillars.pipelines.assets.specs import dep_names, table_spec
 from pillars.pipelines.runtime.build import tables_read_by
-from pillars.pipelines.runtime.workers import worker_count
-from pillars.sql.tables import tables
+from pillars.sql.declarations import tables
 
 
 def _spec(name: str) -> dg.AssetSpec:
     read = tables_read_by(str(tables()[name].query))
     gate = ["validated_raw_tables"] if set(read) & set(stages.RAW) else []
     group = "normalise" if name in stages.QUERIED_BEFORE_THE_FIT else "publish"
-    return table_spec(name, group, [*read, *gate], "duckdb", code=["pipelines/runtime"])
+    return table_spec(name, group, [*read, *gate], "duckdb", code=["base", "pipelines/runtime"])
 
 
 def _queries(step_name: str, in_order: Sequence[str]) -> dg.AssetsDefinition:

@@ -6,19 +6,19 @@ from typing import Any
 import dagster as dg
 import msgspec
 
+from pillars.base.catalog import raw_rows as catalog
+from pillars.base.database import rows
+from pillars.pipelines.assets.asset_specs import asset_spec, table_spec
 from pillars.pipelines.assets.materializing import Results, materialize
 from pillars.pipelines.assets.resources import Warehouse
-from pillars.pipelines.assets.specs import asset_spec, table_spec
-from pillars.pipelines.catalog import tables as catalog
-from pillars.pipelines.claims.tables import claim_file_findings
+from pillars.pipelines.claims.verdicts import claim_file_findings
 from pillars.pipelines.official import imports
 from pillars.pipelines.publishing.source_states import source_states
-from pillars.pipelines.runtime.database import rows
-from pillars.pipelines.specs import tables as spec_tables
+from pillars.pipelines.specs import figure_rows as spec_tables
 from pillars.pipelines.specs.user_figures import read_user_specs
 from pillars.pipelines.submissions.fetch.versions import RoundVersions
 from pillars.pipelines.submissions.loading import parse_rounds, parsed_rounds
-from pillars.pipelines.submissions.scoring import tables as scored
+from pillars.pipelines.submissions.scoring import submission_rows as scored
 
 _PARSED = "The facts of every file of every round. A round that cannot be read keeps its last good data."
 

@@ -5,18 +5,18 @@ from typing import Any
 
 import dagster as dg
 
+from pillars.base.code_version import EVERYTHING, code_version
+from pillars.base.manifest import last_whole_release
+from pillars.base.settings import Settings
+from pillars.pipelines.assets.asset_specs import table_spec
 from pillars.pipelines.assets.materializing import Results, materialize, plain_failures
 from pillars.pipelines.assets.resources import Postgres, RefreshOptions, Warehouse
-from pillars.pipelines.assets.specs import table_spec
 from pillars.pipelines.publishing.changes import COMPARED_TABLES, change_rows
 from pillars.pipelines.publishing.decision import reason_not_to_publish
 from pillars.pipelines.publishing.ending import end_refresh, overdue
-from pillars.pipelines.publishing.history import next_number
-from pillars.pipelines.publishing.manifest import last_whole_release
 from pillars.pipelines.publishing.release import publish, require_current
 from pillars.pipelines.publishing.source_states import source_failures, source_states
-from pillars.pipelines.runtime.code_version import EVERYTHING, code_version
-from pillars.pipelines.runtime.settings import Settings
+from pillars.pipelines.publishing.switching import next_number
 
 _VERSION = code_version(*EVERYTHING)
 

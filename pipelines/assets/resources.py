@@ -9,16 +9,16 @@ from typing import Self
 import dagster as dg
 from pydantic import Field
 
+from pillars.base.catalog.rules import typed_round
+from pillars.base.home import Home
+from pillars.base.settings import Settings
+from pillars.base.source_state import SourceState
 from pillars.expectations.checks import Check
-from pillars.pipelines.catalog.rules import typed_round
 from pillars.pipelines.publishing import quality
-from pillars.pipelines.publishing.postgres.connection import publish_to_postgres
+from pillars.pipelines.publishing.postgres.copying import publish_to_postgres
 from pillars.pipelines.runtime.build import Build
-from pillars.pipelines.runtime.home import Home
 from pillars.pipelines.runtime.lock import refresh_lock
 from pillars.pipelines.runtime.request import Request
-from pillars.pipelines.runtime.settings import Settings
-from pillars.pipelines.runtime.source_state import SourceState
 from pillars.pipelines.specs.download import update_sheets
 from pillars.pipelines.submissions.fetch.versions import RoundVersions, ask_versions
 from pillars.pipelines.submissions.loading import download_rounds

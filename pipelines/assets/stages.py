@@ -3,10 +3,10 @@
 from functools import cache
 from graphlib import TopologicalSorter
 
-from pillars.models.tables import OUTPUT_TABLES as MODEL_TABLES
-from pillars.pipelines.gains.tables import OUTPUT_TABLES as GAIN_TABLES
+from pillars.pipelines.modelling.gain_rows import OUTPUT_TABLES as GAIN_TABLES
+from pillars.pipelines.modelling.model_rows import OUTPUT_TABLES as MODEL_TABLES
 from pillars.pipelines.runtime.build import tables_read_by
-from pillars.sql.tables import ABOUT_THE_RELEASE, marts, tables
+from pillars.sql.declarations import ABOUT_THE_RELEASE, marts, tables
 
 _AFTER_THE_FIT = (*MODEL_TABLES, *GAIN_TABLES, "claims", "changes")
 

@@ -6,14 +6,14 @@ from typing import Any
 
 import dagster as dg
 
+from pillars.base.manifest import last_whole_release
 from pillars.expectations.checks import Check
 from pillars.pipelines.assets import stages
+from pillars.pipelines.assets.asset_specs import asset_spec, table_spec
 from pillars.pipelines.assets.materializing import Results, materialize, plain_failures
 from pillars.pipelines.assets.resources import RefreshOptions, Warehouse
-from pillars.pipelines.assets.specs import asset_spec, table_spec
 from pillars.pipelines.publishing import quality
 from pillars.pipelines.publishing.losses import results_are_kept
-from pillars.pipelines.publishing.manifest import last_whole_release
 
 
 def _passed(context: dg.AssetExecutionContext, checks: list[Check]) -> list[Check]:

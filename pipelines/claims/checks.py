@@ -7,16 +7,16 @@ from typing import NamedTuple
 
 import duckdb
 
-from pillars.models.predictions import Predictor
-from pillars.pipelines.catalog.release_names import Names
+from pillars.base.catalog.release_names import Names
+from pillars.base.database import Row, literal, rows
+from pillars.base.errors import PillarsError, UsageError, unknown_name
+from pillars.models.predicting.predictor import Predictor
 from pillars.pipelines.claims.sandbox import Sandbox
 from pillars.pipelines.claims.statements import RATIO_UNITS, Claim, Comparison, SpecFigure
 from pillars.pipelines.runtime.build import tables_read_by
-from pillars.pipelines.runtime.database import Row, literal, rows
-from pillars.pipelines.runtime.errors import PillarsError, UsageError, unknown_name
 from pillars.pipelines.specs.figures import FIELDS
 from pillars.pipelines.specs.quantities import unit_in
-from pillars.queries.uplifts import measured_uplifts
+from pillars.questions.uplift.chips import measured_uplifts
 
 TOLERANCE = 0.02
 _MOST_FOR_ROUNDING = 0.06

@@ -6,9 +6,9 @@ from collections.abc import Collection
 
 import duckdb
 
+from pillars.base.database import Row, connect, identifier
+from pillars.base.errors import PillarsError
 from pillars.pipelines.runtime.build import Build, tables_read_by
-from pillars.pipelines.runtime.database import Row, connect, identifier
-from pillars.pipelines.runtime.errors import PillarsError
 
 SECONDS_FOR_ONE = 5.0
 SECONDS_FOR_ALL = 60.0

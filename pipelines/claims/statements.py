@@ -4,13 +4,13 @@ from pathlib import Path
 
 import msgspec
 
-from pillars.pipelines.catalog.rules import load
-from pillars.pipelines.runtime.errors import PillarsError
+from pillars.base.catalog.rules import load
+from pillars.base.errors import PillarsError
+from pillars.base.spreadsheet.headers import read_table
+from pillars.base.spreadsheet.rows import Row
 from pillars.pipelines.runtime.findings import Finding, user_file_finding
 from pillars.pipelines.specs.quantities import UNIT, split_unit, unit_in
-from pillars.pipelines.spreadsheet.rows import Row
-from pillars.pipelines.spreadsheet.tables import read_table
-from pillars.queries.prediction_files import whole_count
+from pillars.questions.predict.requests import whole_count
 
 MAX_USER_CLAIMS = 1000
 RATIO_UNITS = ("x", "\u00d7", "times", "ratio")

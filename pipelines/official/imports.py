@@ -7,18 +7,19 @@ from pathlib import Path
 
 import msgspec
 
-from pillars.pipelines.catalog.corrections import reason_for_difference
+from pillars.base.catalog.corrections import reason_for_difference
+from pillars.base.catalog.rules import FOLDER
+from pillars.base.database import Row
+from pillars.base.errors import PillarsError
+from pillars.base.home import Home, write_atomically
+from pillars.base.rounding import decimals_of, is_as_published
 from pillars.pipelines.official.export import Entry, read_export
 from pillars.pipelines.official.matching import reconcile
 from pillars.pipelines.official.renumbering import reassigned_ids, updated
-from pillars.pipelines.official.rounding import decimals_of, is_as_published
-from pillars.pipelines.runtime.database import Row
-from pillars.pipelines.runtime.errors import PillarsError
 from pillars.pipelines.runtime.findings import user_file_finding
-from pillars.pipelines.runtime.home import Home, write_atomically
 
 OUTPUT_TABLES = ("raw_public_ids", "official_differences", "raw_official_findings")
-BUNDLED_IDS = Path(__file__).parent.parent / "catalog" / "public_ids.csv"
+BUNDLED_IDS = FOLDER / "public_ids.csv"
 RESULTS_QUERY = """
     SELECT result_id, r.round, r.submitter, r.system, system_name, benchmark, r.division,
         r.accelerator_count, r.node_count, time_to_train_minutes

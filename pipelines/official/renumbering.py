@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from pillars.pipelines.catalog.rules import squeeze
+from pillars.base.catalog.rules import squeeze
+from pillars.base.database import Row
 from pillars.pipelines.official.export import Entry
 from pillars.pipelines.official.matching import reconcile
-from pillars.pipelines.runtime.database import Row
 
 
 def updated(earlier: Sequence[Entry], later: Sequence[Entry], results: Sequence[Row]) -> list[Entry]:

@@ -5,11 +5,11 @@ from pathlib import Path
 
 import msgspec
 
-from pillars.pipelines.catalog.rules import round_order
-from pillars.pipelines.publishing.manifest import read_manifest
+from pillars.base.catalog.rules import round_order
+from pillars.base.home import Home, write_atomically
+from pillars.base.manifest import read_manifest
+from pillars.base.settings import Settings
 from pillars.pipelines.publishing.webhook import post_summary
-from pillars.pipelines.runtime.home import Home, write_atomically
-from pillars.pipelines.runtime.settings import Settings
 
 
 class _Announced(msgspec.Struct):
@@ -60,8 +60,8 @@ def _store(home: Home, announced: _Announced) -> None:
 
 
 def _post(url: str, release: Path, round_name: str) -> bool:
-    from pillars.pipelines.runtime.database import attach_release
-    from pillars.queries.digest.writing import digest_of
+    from pillars.base.database import attach_release
+    from pillars.questions.digest.writing import digest_of
 
     with attach_release(release) as connection:
         digest = digest_of(connection, round_name)

@@ -7,10 +7,10 @@ from typing import Any
 
 import polars as pl
 
-from pillars.pipelines.publishing.lineage import earlier_changes, published_table
+from pillars.base.database import Row
+from pillars.pipelines.publishing.release_history import earlier_changes, published_table
 from pillars.pipelines.runtime.build import Build
-from pillars.pipelines.runtime.database import Row
-from pillars.sql.tables import tables
+from pillars.sql.declarations import tables
 
 COMPARED_TABLES = ("rounds", "systems", "results", "accelerators")
 # These follow from a new commit or from other changes, and would bury the rest.

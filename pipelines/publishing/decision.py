@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable
 
-from pillars.pipelines.publishing.history import rolled_back_inputs
-from pillars.pipelines.publishing.manifest import inputs_of, is_whole, read_manifest
-from pillars.pipelines.runtime.code_version import EVERYTHING, code_version
-from pillars.pipelines.runtime.home import Home
-from pillars.pipelines.runtime.source_state import SourceState
+from pillars.base.code_version import EVERYTHING, code_version
+from pillars.base.home import Home
+from pillars.base.manifest import inputs_of, is_whole, read_manifest
+from pillars.base.source_state import SourceState
+from pillars.pipelines.publishing.switching import rolled_back_inputs
 
 
 def _health(states: Iterable[SourceState]) -> set[tuple[str, bool, str | None]]:

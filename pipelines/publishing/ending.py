@@ -3,10 +3,10 @@
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 
+from pillars.base.errors import PillarsError
+from pillars.base.settings import Settings
 from pillars.pipelines.publishing.last_check import last_check, record
 from pillars.pipelines.publishing.webhook import post_trouble
-from pillars.pipelines.runtime.errors import PillarsError
-from pillars.pipelines.runtime.settings import Settings
 
 # A scheduled refresh has this long to succeed, retries and a mended fault included.
 GRACE = timedelta(hours=24)

@@ -7,10 +7,10 @@ from tempfile import TemporaryDirectory
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from pillars.base.database import connect, identifier, literal
+from pillars.base.text import FORMULA_START
 from pillars.pipelines.runtime.build import Build
-from pillars.pipelines.runtime.database import connect, identifier, literal
-from pillars.pipelines.runtime.text import FORMULA_START
-from pillars.sql.tables import Column, Table, marts
+from pillars.sql.declarations import Column, Table, marts
 
 _ARROW_TYPES = {
     "VARCHAR": pa.string(),

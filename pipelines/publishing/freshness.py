@@ -2,9 +2,9 @@
 
 import duckdb
 
-from pillars.pipelines.catalog.rules import round_order, rounds
-from pillars.pipelines.publishing.citation import CITED_ROUNDS, provenance
-from pillars.pipelines.runtime.database import rows
+from pillars.base.catalog.rules import round_order, rounds
+from pillars.base.citation import CITED_ROUNDS, provenance
+from pillars.base.database import rows
 from pillars.pipelines.submissions.fetch.last_listing import Listing
 
 _LISTED_ON = "SELECT max(retrieved_on) AS day FROM sources WHERE kind = 'discovery'"

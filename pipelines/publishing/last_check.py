@@ -5,7 +5,7 @@ from datetime import datetime
 
 import msgspec
 
-from pillars.pipelines.runtime.home import Home, write_atomically
+from pillars.base.home import Home, write_atomically
 
 _DISK_BLOCK_BYTES = 4096
 

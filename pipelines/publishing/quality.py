@@ -6,15 +6,15 @@ from pathlib import Path
 
 import msgspec
 
+from pillars.base.code_version import code_version
+from pillars.base.database import rows
+from pillars.base.errors import PillarsError
+from pillars.base.workers import worker_count
 from pillars.expectations.checks import ROWS_NAMED, Check, Documents, Offenders, Subject
 from pillars.expectations.rules import Rule, rules_of
 from pillars.pipelines.publishing.validator import validate_tables
 from pillars.pipelines.runtime.build import Build, tables_read_by
-from pillars.pipelines.runtime.code_version import code_version
-from pillars.pipelines.runtime.database import rows
-from pillars.pipelines.runtime.errors import PillarsError
-from pillars.pipelines.runtime.workers import worker_count
-from pillars.sql.tables import ABOUT_THE_RELEASE, tables
+from pillars.sql.declarations import ABOUT_THE_RELEASE, tables
 
 
 class _Validation(msgspec.Struct):

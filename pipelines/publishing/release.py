@@ -8,18 +8,18 @@ from pathlib import Path
 
 import msgspec
 
-from pillars.pipelines.publishing import history
+from pillars.base.code_version import EVERYTHING, code_version
+from pillars.base.errors import PillarsError
+from pillars.base.home import Home
+from pillars.base.manifest import FILE_NAME, Manifest, checksum, last_release, last_whole_release
+from pillars.base.source_state import SourceState
+from pillars.pipelines.publishing import switching as history
 from pillars.pipelines.publishing.files import write_duckdb, write_table_files
-from pillars.pipelines.publishing.lineage import release_rows
-from pillars.pipelines.publishing.manifest import FILE_NAME, Manifest, checksum, last_release, last_whole_release
 from pillars.pipelines.publishing.quality import write_documents
+from pillars.pipelines.publishing.release_history import release_rows
 from pillars.pipelines.publishing.report.page import write_report
 from pillars.pipelines.runtime.build import Build
-from pillars.pipelines.runtime.code_version import EVERYTHING, code_version
-from pillars.pipelines.runtime.errors import PillarsError
-from pillars.pipelines.runtime.home import Home
 from pillars.pipelines.runtime.provenance import stale_assets
-from pillars.pipelines.runtime.source_state import SourceState
 from pillars.pipelines.specs.recipes import sheets
 from pillars.pipelines.specs.store import CachedSheet
 

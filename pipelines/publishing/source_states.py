@@ -1,7 +1,7 @@
 """The inputs of the coming release, as the download and parse steps left them in the build."""
 
+from pillars.base.source_state import SourceState
 from pillars.pipelines.runtime.build import Build
-from pillars.pipelines.runtime.source_state import SourceState
 from pillars.pipelines.submissions.fetch.versions import RoundVersions, failures
 
 

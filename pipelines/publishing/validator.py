@@ -5,8 +5,8 @@ from concurrent.futures import Executor
 from contextlib import contextmanager
 from importlib import import_module
 
+from pillars.base.workers import helper_process, parallel_map
 from pillars.expectations.checks import Check, Documents, Subject
-from pillars.pipelines.runtime.workers import helper_process, parallel_map
 
 _helpers: list[Executor] = []
 

@@ -2,7 +2,7 @@
 
 import sys
 
-from pillars.pipelines.runtime.settings import Settings
+from pillars.base.settings import Settings
 
 _MAX_CHARACTERS = 3000
 _MAX_LINES = 8

@@ -8,13 +8,13 @@ from contextlib import ExitStack
 import dagster as dg
 import msgspec
 
+from pillars.base.home import Home
 from pillars.pipelines.assets import jobs
 from pillars.pipelines.assets.automation import COMMAND_TAGS, problems_in
 from pillars.pipelines.assets.resources import host_tags
 from pillars.pipelines.definitions import defs
 from pillars.pipelines.publishing.ending import described
-from pillars.pipelines.running.history import fail_dead_runs, open_history
-from pillars.pipelines.runtime.home import Home
+from pillars.pipelines.running.dagster_instance import fail_dead_runs, open_history
 from pillars.pipelines.runtime.request import Request
 
 # Python would spend its last second collecting Dagster's objects.

@@ -4,16 +4,16 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from dataclasses import dataclass
 
+from pillars.base.errors import PillarsError, UsageError
+from pillars.base.settings import Settings
 from pillars.pipelines.publishing.announcing import announce_new_rounds
 from pillars.pipelines.publishing.decision import reason_not_to_publish
 from pillars.pipelines.publishing.ending import begin_refresh, described, end_refresh, post_failure
 from pillars.pipelines.publishing.postgres.connection import lag
 from pillars.pipelines.publishing.validator import validator_with_head_start
 from pillars.pipelines.runtime.build import Build
-from pillars.pipelines.runtime.errors import PillarsError, UsageError
 from pillars.pipelines.runtime.lock import BusyError, refresh_lock
 from pillars.pipelines.runtime.request import Request
-from pillars.pipelines.runtime.settings import Settings
 from pillars.pipelines.runtime.user_files import read_user_files
 from pillars.pipelines.specs.download import update_sheets
 from pillars.pipelines.submissions.fetch.versions import ask_versions, failures

@@ -15,14 +15,14 @@ from urllib.parse import urlsplit
 import dagster as dg
 from croniter import CroniterError, croniter
 
+from pillars.base.errors import PillarsError, UsageError
+from pillars.base.home import write_atomically
+from pillars.base.settings import Settings
 from pillars.pipelines.assets.resources import host_tags
 from pillars.pipelines.publishing.ending import described, end_refresh
 from pillars.pipelines.publishing.postgres.connection import check_address
-from pillars.pipelines.running.history import fail_dead_runs, is_damaged, open_history
-from pillars.pipelines.runtime.errors import PillarsError, UsageError
-from pillars.pipelines.runtime.home import write_atomically
+from pillars.pipelines.running.dagster_instance import fail_dead_runs, is_damaged, open_history
 from pillars.pipelines.runtime.lock import serve_lock
-from pillars.pipelines.runtime.settings import Settings
 
 _MODULE = "pillars.pipelines.definitions"
 _SECONDS_BETWEEN_LOOKS = 2

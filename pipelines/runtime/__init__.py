@@ -1,1 +1,1 @@
-"""What every step stands on: the home folder, settings, errors, the lock, HTTP and DuckDB."""
+"""What the steps share: the build, its provenance, the lock, downloads and progress."""

@@ -14,11 +14,11 @@ import duckdb
 import msgspec
 import polars as pl
 
-from pillars.pipelines.catalog.rules import round_order, rounds
-from pillars.pipelines.runtime.database import connect, identifier, literal
-from pillars.pipelines.runtime.errors import PillarsError
-from pillars.pipelines.runtime.home import Home, write_atomically
-from pillars.sql.tables import Table, tables
+from pillars.base.catalog.rules import round_order, rounds
+from pillars.base.database import connect, identifier, literal
+from pillars.base.errors import PillarsError
+from pillars.base.home import Home, write_atomically
+from pillars.sql.declarations import Table, tables
 
 T = TypeVar("T")
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
 from typing import TYPE_CHECKING
 
-from pillars.pipelines.runtime.errors import PillarsError
+from pillars.base.errors import PillarsError
 
 if TYPE_CHECKING:
     import httpx

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from pillars.pipelines.runtime.errors import PillarsError
-from pillars.pipelines.runtime.home import Home
+from pillars.base.errors import PillarsError
+from pillars.base.home import Home
 
 _FILE_NAME = "refresh.lock"
 _OWNERS_REMEMBERED = 20

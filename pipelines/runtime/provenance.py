@@ -4,8 +4,8 @@ from collections.abc import Iterable
 
 import msgspec
 
+from pillars.base.code_version import EVERYTHING, code_version
 from pillars.pipelines.runtime.build import Build
-from pillars.pipelines.runtime.code_version import EVERYTHING, code_version
 
 
 class Provenance(msgspec.Struct):

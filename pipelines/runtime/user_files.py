@@ -4,9 +4,9 @@ import hashlib
 import shutil
 from datetime import UTC, datetime
 
-from pillars.pipelines.runtime.home import Home, write_atomically
-from pillars.pipelines.runtime.source_state import SourceState
-from pillars.pipelines.spreadsheet.files import MAX_BYTES
+from pillars.base.home import Home, write_atomically
+from pillars.base.source_state import SourceState
+from pillars.base.spreadsheet.files import MAX_BYTES
 
 
 def read_user_files(home: Home, copy_to: Home | None = None) -> list[SourceState]:

@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from pillars.pipelines.runtime.errors import PillarsError
+from pillars.base.errors import PillarsError
+from pillars.base.home import Home, write_atomically
+from pillars.base.settings import Settings
+from pillars.base.source_state import SourceState
 from pillars.pipelines.runtime.findings import Finding
-from pillars.pipelines.runtime.home import Home, write_atomically
 from pillars.pipelines.runtime.http import Client, HttpError, Limits, public_url
-from pillars.pipelines.runtime.settings import Settings
-from pillars.pipelines.runtime.source_state import SourceState
 from pillars.pipelines.specs.figures import Unreadable
 from pillars.pipelines.specs.recipes import sheets
 from pillars.pipelines.specs.store import CachedSheet, Download, bundled, digest

@@ -9,8 +9,8 @@ from typing import TypeVar
 
 import msgspec
 
+from pillars.base.home import Home, write_atomically
 from pillars.pipelines.runtime.findings import Finding
-from pillars.pipelines.runtime.home import Home, write_atomically
 from pillars.pipelines.specs.figures import Figure
 
 BUNDLE = Path(__file__).with_name("parsed_figures.json")

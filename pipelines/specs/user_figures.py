@@ -7,15 +7,15 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from pillars.pipelines.catalog.accelerator_names import identify, namesakes, variants, with_same_id
-from pillars.pipelines.catalog.accelerators import accelerators
-from pillars.pipelines.catalog.rules import squeeze
-from pillars.pipelines.runtime.errors import PillarsError, unknown_name
+from pillars.base.catalog.accelerator_names import identify, namesakes, variants, with_same_id
+from pillars.base.catalog.accelerators import accelerators
+from pillars.base.catalog.rules import squeeze
+from pillars.base.errors import PillarsError, unknown_name
+from pillars.base.spreadsheet.headers import read_table
+from pillars.base.spreadsheet.rows import SUMMARY_LABELS, TRUTH, Row
 from pillars.pipelines.runtime.findings import Finding, user_file_finding
 from pillars.pipelines.specs.figures import FIELDS, Figure
 from pillars.pipelines.specs.quantities import split_unit, unit_in
-from pillars.pipelines.spreadsheet.rows import SUMMARY_LABELS, TRUTH, Row
-from pillars.pipelines.spreadsheet.tables import read_table
 
 _TEXTS = ("name", "vendor", "architecture")
 _FLAGS = ("is_bridge_optional", "is_memory_on_chip")

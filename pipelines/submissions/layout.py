@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
-from pillars.pipelines.catalog.rules import benchmark_named
+from pillars.base.catalog.rules import benchmark_named
 from pillars.pipelines.submissions.parsers.facts import Facts, Unreadable
 from pillars.pipelines.submissions.parsers.files import Kind
 from pillars.pipelines.submissions.parsers.setup_paths import may_hold_setups, setup_kind

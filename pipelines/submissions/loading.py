@@ -7,11 +7,11 @@ from pathlib import Path
 
 import msgspec
 
-from pillars.pipelines.publishing.manifest import checksum
-from pillars.pipelines.runtime.errors import PillarsError
+from pillars.base.errors import PillarsError
+from pillars.base.manifest import checksum
+from pillars.base.settings import Settings
+from pillars.base.source_state import SourceState
 from pillars.pipelines.runtime.request import Request
-from pillars.pipelines.runtime.settings import Settings
-from pillars.pipelines.runtime.source_state import SourceState
 from pillars.pipelines.submissions.fetch.versions import RoundVersions, stale
 from pillars.pipelines.submissions.parsed_round import (
     ParsedRound,

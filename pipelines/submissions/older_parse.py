@@ -4,7 +4,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from pillars.pipelines.runtime.errors import PillarsError
+from pillars.base.errors import PillarsError
 from pillars.pipelines.submissions.fetch.git import Repository
 from pillars.pipelines.submissions.layout import is_wanted, lay_out, setup_kinds
 from pillars.pipelines.submissions.parsed_round import (

@@ -6,7 +6,7 @@ from itertools import tee
 from math import ceil
 from typing import Protocol
 
-from pillars.pipelines.runtime.workers import parallel_map, worker_count
+from pillars.base.workers import parallel_map, worker_count
 from pillars.pipelines.submissions.parsers.facts import Facts, Unreadable
 from pillars.pipelines.submissions.parsers.files import Kind, parse_file
 

@@ -9,9 +9,9 @@ from pathlib import Path
 
 import msgspec
 
-from pillars.pipelines.runtime.errors import PillarsError
+from pillars.base.errors import PillarsError
+from pillars.base.settings import Settings
 from pillars.pipelines.runtime.progress import progress
-from pillars.pipelines.runtime.settings import Settings
 from pillars.pipelines.submissions.fetch.folder import Folder
 from pillars.pipelines.submissions.fetch.git import Repository
 from pillars.pipelines.submissions.fetch.upstream import Upstream

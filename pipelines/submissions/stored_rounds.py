@@ -6,10 +6,10 @@ from pathlib import Path
 
 import msgspec
 
-from pillars.pipelines.catalog.rules import round_order
-from pillars.pipelines.publishing.manifest import last_release
-from pillars.pipelines.runtime.home import Home
-from pillars.pipelines.runtime.source_state import SourceState
+from pillars.base.catalog.rules import round_order
+from pillars.base.home import Home
+from pillars.base.manifest import last_release
+from pillars.base.source_state import SourceState
 from pillars.pipelines.submissions.parsed_round import SNAPSHOT, SNAPSHOT_FOLDER, ParsedRound, read_parsed
 
 SNAPSHOT_INDEX = "index.json"

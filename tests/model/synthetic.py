@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from pillars.models.cases import Chip, Measurement, Round, Setting
-from pillars.models.curves import Case
+from pillars.models.equation.cases import Measurement, Round, Setting
+from pillars.models.hardware.chips import Chip
+from pillars.models.predicting.curves import Case
 
 ROUND = (Round("v4.1", 2024.9),)
 REFERENCE = {"compute": 1000, "memory": 3000, "interconnect": 900}

@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pillars.models.attribution import Attributor
-from pillars.models.fitting import fit
-from pillars.models.model import Model
+from pillars.models.explaining.attribution import Attributor
+from pillars.models.fit.fitting import fit
+from pillars.models.fit.model import Model
 from tests.model.synthetic import case, chip, measurements, result, varied_chips
 
 SHARES = {"work": (0.5, 0.3, 0.2)}

@@ -4,11 +4,11 @@ import polars as pl
 import pytest
 from msgspec.structs import asdict
 
+from pillars.base.home import Home
 from pillars.pipelines.claims.checks import agrees
 from pillars.pipelines.claims.statements import Claim, bundled_claims
-from pillars.pipelines.claims.tables import INPUT_TABLES, claim_file_findings, claim_rows
+from pillars.pipelines.claims.verdicts import INPUT_TABLES, claim_file_findings, claim_rows
 from pillars.pipelines.runtime.build import Build
-from pillars.pipelines.runtime.home import Home
 
 NOT_CONFIRMED = {
     "misleading": {"dgx-h100-fp8", "dgx-h100-generation", "superpod-fp8", "b200-dense-bf16"},

@@ -6,9 +6,9 @@ from pathlib import Path
 import msgspec
 import pytest
 
-from pillars.models.configs import find_shape, usual_dense
-from pillars.models.shapes import shapes
-from pillars.pipelines.runtime.errors import PillarsError, UsageError
+from pillars.base.errors import PillarsError, UsageError
+from pillars.models.workloads.named_models import find_shape, usual_dense
+from pillars.models.workloads.shapes import shapes
 
 SMALL = {
     "model_type": "llama",

@@ -3,13 +3,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pillars.models.cases import Layout
-from pillars.models.curves import Curves
-from pillars.models.layouts import fastest
-from pillars.models.least_squares import GroupedSystem
-from pillars.models.loads import Figures, Loads, loads
-from pillars.models.shapes import Job, shapes
-from pillars.models.validation import learn
+from pillars.models.equation.cases import Layout
+from pillars.models.equation.layouts import fastest
+from pillars.models.equation.loads import Figures, Loads, loads
+from pillars.models.fit.least_squares import GroupedSystem
+from pillars.models.predicting.curves import Curves
+from pillars.models.validation.hidden_results import learn
+from pillars.models.workloads.shapes import Job, shapes
 from tests.model.synthetic import case, chip, measurements, result, varied_chips
 
 SHARES = {"arithmetic": (0.7, 0.2, 0.1), "streaming": (0.15, 0.75, 0.1), "chatty": (0.3, 0.2, 0.5)}

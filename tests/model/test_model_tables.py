@@ -5,13 +5,13 @@ from pathlib import Path
 import polars as pl
 import pytest
 
+from pillars.base.catalog.precisions import BITS, usual_precisions
+from pillars.base.home import Home
 from pillars.expectations import __file__ as expectations_file
-from pillars.models.inputs import Inputs
-from pillars.models.tables import INPUT_TABLES, OUTPUT_TABLES, model_tables
-from pillars.pipelines.catalog.precisions import BITS, usual_precisions
-from pillars.pipelines.claims import tables as claims
+from pillars.models.fit.inputs import Inputs
+from pillars.pipelines.claims import verdicts as claims
+from pillars.pipelines.modelling.model_rows import INPUT_TABLES, OUTPUT_TABLES, model_tables
 from pillars.pipelines.runtime.build import Build
-from pillars.pipelines.runtime.home import Home
 
 V41 = pl.col("round") == "v4.1"
 LORA = V41 & (pl.col("benchmark") == "llama2_70b_lora") & (pl.col("submitter") == "NVIDIA")

@@ -10,12 +10,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import pillars as api
-from pillars.models.loads import Loads
+from pillars.base.errors import UsageError
+from pillars.models.equation.loads import Loads
 from pillars.models.plans.runs import Recipe, Run
 from pillars.models.plans.search import search
-from pillars.models.shapes import Job, shapes
-from pillars.pipelines.runtime.errors import UsageError
-from pillars.queries.plan_requests import typed_deadline, typed_terms
+from pillars.models.workloads.shapes import Job, shapes
+from pillars.questions.plan.requests import typed_deadline, typed_terms
 from tests.model.synthetic import chip
 
 SPEED = "tokens_per_second_per_accelerator"

@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pillars.models.predictions import Predictor
-from pillars.models.validation import folds
-from pillars.pipelines.runtime.database import attach_release
+from pillars.base.database import attach_release
+from pillars.models.predicting.predictor import Predictor
+from pillars.models.validation.hidden_results import folds
 
 CHIPS = st.sampled_from(["a100-sxm-80gb", "h100-sxm", "h800-sxm", "l40s", "b200", "gb200", "mi355x", "tpu-v5p"])
 BENCHMARKS = st.sampled_from(["lora", "llama31_405b", "llama31_8b", "bert", "retinanet", "flux1", "deepseekv3_671b"])

@@ -4,9 +4,9 @@ from unittest import mock
 
 import pytest
 
+from pillars.base.settings import Settings
 from pillars.pipelines.publishing.announcing import announce_new_rounds
 from pillars.pipelines.publishing.webhook import post_summary
-from pillars.pipelines.runtime.settings import Settings
 from tests.builders import result_files, small_round
 
 

@@ -9,13 +9,13 @@ import sys
 import dagster as dg
 import pytest
 
+from pillars.base.home import Home
 from pillars.pipelines.assets import automation
 from pillars.pipelines.definitions import defs
-from pillars.pipelines.running.history import open_history
+from pillars.pipelines.running.dagster_instance import open_history
 from pillars.pipelines.runtime import provenance
 from pillars.pipelines.runtime.build import Build
-from pillars.pipelines.runtime.home import Home
-from pillars.sql.tables import tables
+from pillars.sql.declarations import tables
 from tests.builders import small_round, write
 
 OFFLINE = {"resources": {"refresh": {"config": {"offline": True}}}}

@@ -8,13 +8,13 @@ from unittest import mock
 import dagster as dg
 import pytest
 
+from pillars.base.home import Home
+from pillars.base.settings import Settings
 from pillars.pipelines.assets import publish
 from pillars.pipelines.assets.resources import host_tags
 from pillars.pipelines.publishing.ending import post_if_overdue
 from pillars.pipelines.publishing.last_check import last_check, record
-from pillars.pipelines.running.history import fail_dead_runs, open_history
-from pillars.pipelines.runtime.home import Home
-from pillars.pipelines.runtime.settings import Settings
+from pillars.pipelines.running.dagster_instance import fail_dead_runs, open_history
 from tests.builders import small_round, write
 
 
@@ -28,7 +28,7 @@ def source(tmp_path):
     [
         ("dagster.JobDefinition.execute_in_process", sqlite3.OperationalError("database or disk is full")),
         ("pillars.pipelines.running.refresh.read_user_files", KeyError("a bug")),
-        ("pillars.pipelines.catalog.tables.raw_tables", ValueError("a bug\n" + "and its many lines\n" * 90)),
+        ("pillars.base.catalog.raw_rows.raw_tables", ValueError("a bug\n" + "and its many lines\n" * 90)),
     ],
     ids=["in the history", "before the run", "in a step"],
 )

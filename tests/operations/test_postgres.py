@@ -5,9 +5,9 @@ from pathlib import Path
 import psycopg
 import pytest
 
-from pillars.pipelines.publishing.postgres import connection as postgres
+from pillars.pipelines.publishing.postgres import copying as postgres
 from pillars.pipelines.publishing.postgres import publishing
-from pillars.sql.tables import marts
+from pillars.sql.declarations import marts
 from tests.builders import result_files, run_log, small_round, write
 
 pytestmark = pytest.mark.slow

@@ -12,7 +12,7 @@ import polars as pl
 import psycopg
 import pytest
 
-from pillars.sql.tables import marts
+from pillars.sql.declarations import marts
 from tests.builders import result_files, small_round, write
 
 pytestmark = pytest.mark.slow

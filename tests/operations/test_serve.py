@@ -10,10 +10,10 @@ import dagster as dg
 import httpx
 import pytest
 
+from pillars.base.home import Home
 from pillars.pipelines.assets import automation
 from pillars.pipelines.definitions import defs
-from pillars.pipelines.running.history import open_history
-from pillars.pipelines.runtime.home import Home
+from pillars.pipelines.running.dagster_instance import open_history
 from tests.builders import small_round, write
 
 pytestmark = pytest.mark.slow

@@ -12,10 +12,10 @@ from zipfile import ZipFile
 import httpx
 import pytest
 
+from pillars.base.citation import FULL_NOTICE
 from pillars.exports.superset.dashboard import charts
 from pillars.exports.superset.datasets import datasets
-from pillars.pipelines.publishing.citation import FULL_NOTICE
-from pillars.pipelines.publishing.postgres import publish_to_postgres
+from pillars.pipelines.publishing.postgres.copying import publish_to_postgres
 
 pytestmark = pytest.mark.superset
 

@@ -10,12 +10,12 @@ import duckdb
 import polars as pl
 import pytest
 
-from pillars.pipelines.publishing import history
+from pillars.base.home import Home
+from pillars.pipelines.publishing import switching as history
 from pillars.pipelines.runtime.build import Build
-from pillars.pipelines.runtime.home import Home
 from pillars.pipelines.runtime.lock import BusyError, refresh_lock
-from pillars.pipelines.submissions.scoring import tables as submission_tables
-from pillars.sql.tables import marts
+from pillars.pipelines.submissions.scoring import submission_rows as submission_tables
+from pillars.sql.declarations import marts
 from tests.builders import commit, git, result_files, run_log, small_round, write
 from tests.conftest import Pillars
 
@@ -288,7 +288,7 @@ def test_a_full_disk_leaves_current_whole(pillars, source, monkeypatch):
 
 def test_a_second_refresh_is_refused(pillars, source):
     holder = (
-        "import sys; from pathlib import Path; from pillars.pipelines.runtime.home import Home\n"
+        "import sys; from pathlib import Path; from pillars.base.home import Home\n"
         "from pillars.pipelines.runtime.lock import refresh_lock\n"
         "with refresh_lock(Home(Path(sys.argv[1]))): print(flush=True); input()"
     )

@@ -9,9 +9,9 @@ import time
 
 import pytest
 
-from pillars.pipelines.runtime.errors import PillarsError
-from pillars.pipelines.runtime.home import Home
-from pillars.pipelines.runtime.settings import Settings
+from pillars.base.errors import PillarsError
+from pillars.base.home import Home
+from pillars.base.settings import Settings
 from pillars.pipelines.submissions import parsed_round, round_update
 from pillars.pipelines.submissions.fetch.github import discover_rounds
 from pillars.pipelines.submissions.fetch.upstream import Upstream

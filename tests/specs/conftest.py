@@ -3,10 +3,10 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from pillars.pipelines.runtime.home import Home
+from pillars.base.home import Home
 from pillars.pipelines.runtime.http import Limits
 from pillars.pipelines.specs import download
-from pillars.pipelines.specs.tables import raw_tables
+from pillars.pipelines.specs.figure_rows import raw_tables
 
 H100_ROWS = {
     "FP64 Tensor Core": ["67 teraFLOPS", "60 teraFLOPS"],

@@ -4,7 +4,7 @@ import sys
 import pytest
 from msgspec.structs import replace
 
-from pillars.pipelines.runtime.settings import Settings
+from pillars.base.settings import Settings
 from pillars.pipelines.specs import download
 from pillars.pipelines.specs.download import update_sheets
 from pillars.pipelines.specs.recipes import sheets
@@ -165,10 +165,10 @@ def test_offline_asks_no_server(server, update):
 def test_offline_imports_nothing_heavy(home):
     program = f"""
 import pathlib, sys
-from pillars.pipelines.runtime.home import Home
-from pillars.pipelines.runtime.settings import Settings
+from pillars.base.home import Home
+from pillars.base.settings import Settings
 from pillars.pipelines.specs.download import update_sheets
-from pillars.pipelines.specs.tables import raw_tables
+from pillars.pipelines.specs.figure_rows import raw_tables
 settings = Settings(Home(pathlib.Path({str(home.root)!r})))
 update_sheets(settings, online=False), raw_tables(settings.home, settings.home.user_specs)
 print(*sys.modules)"""

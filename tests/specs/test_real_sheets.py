@@ -3,13 +3,13 @@ import csv
 import msgspec
 import pytest
 
-from pillars.pipelines.runtime.errors import PillarsError
-from pillars.pipelines.runtime.settings import Settings
+from pillars.base.errors import PillarsError
+from pillars.base.settings import Settings
 from pillars.pipelines.specs.download import update_sheets
+from pillars.pipelines.specs.figure_rows import raw_tables, write_bundle
 from pillars.pipelines.specs.reader import read_sheet
 from pillars.pipelines.specs.recipes import sheets
 from pillars.pipelines.specs.store import BUNDLE, bundled
-from pillars.pipelines.specs.tables import raw_tables, write_bundle
 
 OUR_NAMES = {
     "fp16_bf16_tflops": "bf16_tflops",

@@ -4,13 +4,13 @@ import shutil
 
 import pytest
 
-from pillars.pipelines.runtime.settings import Settings
+from pillars.base.settings import Settings
 from pillars.pipelines.specs import reader
 from pillars.pipelines.specs.download import update_sheets
+from pillars.pipelines.specs.figure_rows import raw_tables
 from pillars.pipelines.specs.figures import Unreadable
 from pillars.pipelines.specs.recipes import sheets
 from pillars.pipelines.specs.store import bundled, digest
-from pillars.pipelines.specs.tables import raw_tables
 from tests.builders import small_round, write
 
 H100 = "nvidia-h100-datasheet-sep24.pdf"

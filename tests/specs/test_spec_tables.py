@@ -4,11 +4,11 @@ from importlib.resources import files
 import pytest
 
 from pillars.pipelines.runtime.build import Build
+from pillars.pipelines.specs.figure_rows import RAW_TABLES, raw_tables
 from pillars.pipelines.specs.recipes import sheets
 from pillars.pipelines.specs.store import bundled
-from pillars.pipelines.specs.tables import RAW_TABLES, raw_tables
 from pillars.pipelines.specs.user_figures import read_user_specs
-from pillars.sql.tables import tables
+from pillars.sql.declarations import tables
 
 MARTS = ("accelerator_specs", "accelerators", "platforms", "spec_conflicts")
 RULES = [rule for rule in (files("expectations") / "rules").iterdir() if rule.name.startswith("accelerator")]

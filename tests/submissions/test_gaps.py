@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pillars.queries.gaps import CAUSES, Timing, gap_factors, gap_sentence, median_timing
-from pillars.queries.placing import place
+from pillars.pipelines.own_runs.gaps import CAUSES, Timing, gap_factors, gap_sentence, median_timing
+from pillars.pipelines.own_runs.placing import place
 from tests.builders import line, run_log, write
 
 LORA = "llama2_70b_lora"

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pillars.pipelines.catalog.organizations import members, organization_key, submitter_rows
-from pillars.pipelines.catalog.processor_names import processor_named
-from pillars.pipelines.catalog.rules import load_rows, squeeze
+from pillars.base.catalog.organizations import members, organization_key, submitter_rows
+from pillars.base.catalog.processor_names import processor_named
+from pillars.base.catalog.rules import load_rows, squeeze
 
 CATALOG = load_rows("organizations.csv")
 SPELLINGS = [

@@ -5,15 +5,15 @@ from types import SimpleNamespace
 import pytest
 from msgspec.structs import replace
 
-from pillars.pipelines.runtime.home import Home
-from pillars.pipelines.runtime.settings import Settings
+from pillars.base.home import Home
+from pillars.base.settings import Settings
 from pillars.pipelines.submissions.fetch.local import list_round
 from pillars.pipelines.submissions.fetch.upstream import Upstream
 from pillars.pipelines.submissions.layout import is_submitted
 from pillars.pipelines.submissions.parsed_round import LOCAL, SNAPSHOT, File, parser_version, write_parsed
 from pillars.pipelines.submissions.parsers.facts import RunLog
 from pillars.pipelines.submissions.round_update import RoundUpdate, parse_round
-from pillars.pipelines.submissions.scoring.tables import submission_tables
+from pillars.pipelines.submissions.scoring.submission_rows import submission_tables
 from tests.builders import line, run_log, system_json
 
 ROUND, START, DAY = "v4.1", 1_700_000_000_000, 86_400_000

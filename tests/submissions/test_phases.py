@@ -7,12 +7,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from pillars.pipelines.catalog.rules import benchmarks
+from pillars.base.catalog.rules import benchmarks
 from pillars.pipelines.submissions.parsed_round import File, ParsedRound
 from pillars.pipelines.submissions.parsers import timeline
 from pillars.pipelines.submissions.parsers.files import parse_file
 from pillars.pipelines.submissions.scoring.phases import learning_curve, mean_phases
-from pillars.pipelines.submissions.scoring.tables import submission_tables
+from pillars.pipelines.submissions.scoring.submission_rows import submission_tables
 from tests.builders import line
 
 START = 1_700_000_000_000

@@ -2,7 +2,7 @@ import multiprocessing
 
 import pytest
 
-from pillars.pipelines.submissions.own_runs.score import score_path
+from pillars.pipelines.own_runs.score import score_path
 from tests.builders import commit, git, result_files, run_log, write
 
 

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pillars.pipelines.catalog.rules import benchmark_named, benchmarks, series_of
+from pillars.base.catalog.rules import benchmark_named, benchmarks, series_of
 from pillars.pipelines.submissions.parsers.facts import Run
 from pillars.pipelines.submissions.scoring.convergence import samples_to_converge
 from pillars.pipelines.submissions.scoring.rule import attempt_of, score

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pillars.pipelines.catalog.accelerator_names import identify, typed_accelerator
-from pillars.pipelines.catalog.accelerators import accelerators
-from pillars.pipelines.runtime.errors import UsageError
+from pillars.base.catalog.accelerator_names import identify, typed_accelerator
+from pillars.base.catalog.accelerators import accelerators
+from pillars.base.errors import UsageError
 from pillars.pipelines.submissions.parsers.facts import System
 from pillars.pipelines.submissions.parsers.files import parse_file
 from pillars.pipelines.submissions.scoring.systems import system_row

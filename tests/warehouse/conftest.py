@@ -1,7 +1,7 @@
 import pytest
 
-from pillars.pipelines.catalog.organizations import submitter_rows
-from pillars.pipelines.catalog.tables import benchmark_rows, precision_use_rows, round_row, rule_change_rows
+from pillars.base.catalog.organizations import submitter_rows
+from pillars.base.catalog.raw_rows import benchmark_rows, precision_use_rows, round_row, rule_change_rows
 from tests.warehouse.rows import CHIPS, FIGURES
 
 

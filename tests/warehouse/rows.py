@@ -1,6 +1,6 @@
 """Chips and results to compute marts from."""
 
-from pillars.pipelines.catalog.rules import series_of
+from pillars.base.catalog.rules import series_of
 
 FIGURES = {"bf16_tflops", "fp8_tflops", "fp4_tflops", "memory_bandwidth_gb_s"}
 CHIPS = [

@@ -2,7 +2,7 @@
 
 import pyarrow.parquet as pq
 
-from pillars.sql.tables import marts
+from pillars.sql.declarations import marts
 
 
 def test_every_table_has_its_primary_key(real_warehouse):

@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pillars.pipelines.gains.bridges import CAUSES, steps_between
-from pillars.pipelines.gains.split import split_columns
+from pillars.models.explaining.bridges import CAUSES, steps_between
+from pillars.models.explaining.gain_factors import split_columns
 
 
 def ran(chip, count, precision, round, minutes, **columns):

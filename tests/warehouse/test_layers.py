@@ -3,7 +3,7 @@
 from pillars.expectations.rules import rules_of
 from pillars.pipelines.definitions import defs
 from pillars.pipelines.runtime.build import tables_read_by
-from pillars.sql.tables import LAYERS, tables
+from pillars.sql.declarations import LAYERS, tables
 
 
 def later_than(name, others):

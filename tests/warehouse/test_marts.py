@@ -1,6 +1,6 @@
 """The other marts, on a few rows whose answers are worked out independently."""
 
-from pillars.pipelines.catalog.rules import round_order
+from pillars.base.catalog.rules import round_order
 from tests.warehouse.rows import result, same_runs
 
 

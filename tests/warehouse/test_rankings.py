@@ -4,7 +4,7 @@ import statistics
 
 import pytest
 
-from pillars.pipelines.catalog.rules import benchmarks
+from pillars.base.catalog.rules import benchmarks
 from tests.warehouse.rows import result, same_runs
 
 

@@ -7,9 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pillars.expectations.rules import rules_of
-from pillars.models.ratings import REFERENCE, Link, generation_rows, overall_speeds, speeds_over
+from pillars.models.explaining.ratings import REFERENCE, Link, generation_rows, overall_speeds, speeds_over
 from pillars.pipelines.runtime.build import Build
-from pillars.sql.tables import tables
+from pillars.sql.declarations import tables
 from tests.warehouse.rows import result, same_runs
 
 _READ = ("uplift_evidence", "per_accelerator_performance", "accelerators", "results")

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import parse_qsl
 
-from pillars.pipelines.runtime.errors import UsageError
+from pillars.base.errors import UsageError
 
 # Superset asks for the password when it imports a URL with this one.
 _PASSWORD_MASK = "X" * 10

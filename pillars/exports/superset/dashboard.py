@@ -6,9 +6,9 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from pillars.base.citation import DERIVED_NOTE, FULL_NOTICE
 from pillars.exports.superset.charts import Chart, declared_chart
 from pillars.exports.superset.identity import stable_uuid
-from pillars.pipelines.publishing.citation import DERIVED_NOTE, FULL_NOTICE
 
 _FULL_WIDTH = 12
 _NOTICE_HEIGHT = 13

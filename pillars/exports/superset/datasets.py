@@ -7,9 +7,9 @@ from pathlib import Path
 from textwrap import indent
 from typing import Any
 
+from pillars.base.citation import FULL_NOTICE, SUITE
 from pillars.exports.superset.identity import stable_uuid
-from pillars.pipelines.publishing.citation import FULL_NOTICE, SUITE
-from pillars.sql.tables import Column, Table, marts
+from pillars.sql.declarations import Column, Table, marts
 
 # A column of ids, and the table and key at which its name is found.
 _NAMED_IN = {

@@ -1,1 +1,1 @@
-"""The current release's tables in PostgreSQL. Only `connection` may be imported without the postgres extra."""
+"""The current release's tables in PostgreSQL. `connection` and `copying` import psycopg only when they are used."""

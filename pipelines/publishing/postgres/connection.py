@@ -5,8 +5,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from pillars.pipelines.publishing.manifest import read_manifest
-from pillars.pipelines.runtime.errors import PillarsError, UsageError
+from pillars.base.errors import PillarsError, UsageError
+from pillars.base.manifest import read_manifest
 
 if TYPE_CHECKING:
     import psycopg
@@ -61,14 +61,3 @@ def lag(url: str, release: Path) -> str | None:
         return None
     held = label.removeprefix("Pillars ") or "no release"
     return f"PostgreSQL is behind: it has {held}, not the current one. `pillars refresh` catches up, or says why not."
-
-
-def publish_to_postgres(url: str, release: Path) -> bool:
-    """False if it already had the release."""
-    try:
-        with connected(url) as connection:
-            from pillars.pipelines.publishing.postgres.publishing import publish
-
-            return publish(connection, release)
-    except PillarsError as error:
-        raise PillarsError(f"PostgreSQL was not updated: {error}") from None

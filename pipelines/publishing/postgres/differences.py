@@ -6,8 +6,8 @@ from typing import Any
 
 import duckdb
 
-from pillars.pipelines.publishing.postgres.tables import Connection, Target
-from pillars.pipelines.runtime.database import identifier
+from pillars.base.database import identifier
+from pillars.pipelines.publishing.postgres.schema import Connection, Target
 
 Values = tuple[Any, ...]
 

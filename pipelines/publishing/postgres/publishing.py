@@ -3,12 +3,12 @@
 from graphlib import TopologicalSorter
 from pathlib import Path
 
+from pillars.base.database import identifier, literal, open_release
+from pillars.base.errors import PillarsError
 from pillars.pipelines.publishing.postgres.connection import SCHEMA, label_of, published_label
 from pillars.pipelines.publishing.postgres.differences import delete, difference, insert_and_update
 from pillars.pipelines.publishing.postgres.references import foreign_keys, losses
-from pillars.pipelines.publishing.postgres.tables import Connection, prepare_tables
-from pillars.pipelines.runtime.database import identifier, literal, open_release
-from pillars.pipelines.runtime.errors import PillarsError
+from pillars.pipelines.publishing.postgres.schema import Connection, prepare_tables
 
 _PUBLISHERS_LOCK = 0x70696C6C
 # With row_security off, a policy that would hide a user's rows from the check is an error.

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import psycopg
 
+from pillars.base.database import identifier
 from pillars.pipelines.publishing.postgres.connection import SCHEMA
 from pillars.pipelines.publishing.postgres.differences import Difference
-from pillars.pipelines.publishing.postgres.tables import Connection
-from pillars.pipelines.runtime.database import identifier
-from pillars.sql.tables import tables
+from pillars.pipelines.publishing.postgres.schema import Connection
+from pillars.sql.declarations import tables
 
 _ROWS_NAMED = 5
 _FOREIGN_KEYS = """

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 
 import duckdb
 
-from pillars.pipelines.publishing.report.tables import query
-from pillars.pipelines.runtime.database import Row, rows
-from pillars.queries.architectures import as_typed, overall
-from pillars.queries.cause_words import main_causes
-from pillars.queries.uplifts import Narrowing, at_one_count, best_evidence, headline_pair
+from pillars.base.database import Row, rows
+from pillars.pipelines.publishing.report.selections import query
+from pillars.questions.explain.cause_words import main_causes
+from pillars.questions.uplift.architectures import as_typed, overall
+from pillars.questions.uplift.chips import Narrowing, at_one_count, best_evidence, headline_pair
 
 Causes = dict[int, list[Row]]  # by the pair's number
 

@@ -9,9 +9,9 @@ from pathlib import Path
 
 import msgspec
 
+from pillars.base.database import attach_release
 from pillars.pipelines.publishing.report.parts import parts_of
 from pillars.pipelines.publishing.report.privacy import hide_users_chips
-from pillars.pipelines.runtime.database import attach_release
 
 _FOLDER = Path(__file__).parent
 _COMPRESSION = 2  # every refresh pays for it, and higher levels save little

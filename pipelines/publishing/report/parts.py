@@ -4,13 +4,13 @@ from datetime import date
 
 import duckdb
 
-from pillars.pipelines.publishing import citation
+from pillars.base import citation
+from pillars.base.database import rows
+from pillars.base.text import FORMULA_START
 from pillars.pipelines.publishing.freshness import freshness
 from pillars.pipelines.publishing.report.comparisons import comparison_parts
-from pillars.pipelines.publishing.report.tables import by_first_column, table
-from pillars.pipelines.runtime.database import rows
-from pillars.pipelines.runtime.text import FORMULA_START
-from pillars.queries.digest.writing import digest_of
+from pillars.pipelines.publishing.report.selections import by_first_column, table
+from pillars.questions.digest.writing import digest_of
 
 _TABLES = {
     "core": ("rounds", "series", "chips", "names", "results", "scaling", "validation", "stale"),

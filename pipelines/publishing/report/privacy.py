@@ -4,9 +4,9 @@ import re
 
 import duckdb
 
-from pillars.pipelines.catalog.accelerators import accelerators
-from pillars.pipelines.publishing.report.tables import query
-from pillars.pipelines.runtime.database import identifier, literal
+from pillars.base.catalog.accelerators import accelerators
+from pillars.base.database import identifier, literal
+from pillars.pipelines.publishing.report.selections import query
 
 _DESCRIPTION = ("accelerator", "name", "vendor", "architecture", "release_year")
 _CHIP_COLUMNS = ("accelerator", "subject", "baseline")

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from pillars.pipelines.runtime.errors import PillarsError
+from pillars.base.errors import PillarsError
 from pillars.pipelines.submissions.fetch.git import CHUNK_BYTES
 
 MAX_DEPTH = 16

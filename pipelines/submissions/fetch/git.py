@@ -8,7 +8,7 @@ from datetime import date
 from pathlib import Path
 from typing import IO
 
-from pillars.pipelines.runtime.errors import PillarsError
+from pillars.base.errors import PillarsError
 
 CHUNK_BYTES = 1 << 19
 _FILE_MODES = (b"100", b"120")  # files and links; a link's content is its target's name

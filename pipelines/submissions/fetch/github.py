@@ -5,10 +5,10 @@ from urllib.parse import urlsplit
 
 import msgspec
 
-from pillars.pipelines.catalog.rules import ROUND_NAME
-from pillars.pipelines.runtime.errors import PillarsError
+from pillars.base.catalog.rules import ROUND_NAME
+from pillars.base.errors import PillarsError
+from pillars.base.settings import Settings
 from pillars.pipelines.runtime.http import Client, HttpError, public_url
-from pillars.pipelines.runtime.settings import Settings
 
 GITHUB_ORIGINS = {"https://github.com", "https://api.github.com"}
 MAX_PAGES = 50

@@ -5,7 +5,7 @@ from datetime import date
 
 import msgspec
 
-from pillars.pipelines.runtime.home import Home, write_atomically
+from pillars.base.home import Home, write_atomically
 
 _FILE_NAME = "last_listing.json"
 

@@ -9,9 +9,9 @@ from pathlib import Path
 
 import msgspec
 
-from pillars.pipelines.catalog.rules import ROUND_NAME
-from pillars.pipelines.runtime.errors import UsageError
-from pillars.pipelines.runtime.home import write_atomically
+from pillars.base.catalog.rules import ROUND_NAME
+from pillars.base.errors import UsageError
+from pillars.base.home import write_atomically
 from pillars.pipelines.submissions.fetch.folder import Folder
 from pillars.pipelines.submissions.fetch.git import Repository, git_dir_of
 from pillars.pipelines.submissions.layout import is_wanted, may_hold_wanted

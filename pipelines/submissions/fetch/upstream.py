@@ -10,9 +10,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
+from pillars.base.settings import Settings
 from pillars.pipelines.runtime.http import public_url
 from pillars.pipelines.runtime.progress import progress
-from pillars.pipelines.runtime.settings import Settings
 from pillars.pipelines.submissions.fetch.git import GitError, Repository, run_git
 from pillars.pipelines.submissions.fetch.github import TOKEN_ADVICE, token_for
 from pillars.pipelines.submissions.layout import is_wanted

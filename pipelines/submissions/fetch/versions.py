@@ -7,13 +7,13 @@ from pathlib import Path
 
 import msgspec
 
-from pillars.pipelines.catalog.rules import round_order, rounds
-from pillars.pipelines.runtime.errors import PillarsError, UsageError, unknown_name
-from pillars.pipelines.runtime.home import Home
+from pillars.base.catalog.rules import round_order, rounds
+from pillars.base.errors import PillarsError, UsageError, unknown_name
+from pillars.base.home import Home
+from pillars.base.settings import Settings
+from pillars.base.source_state import SourceState
 from pillars.pipelines.runtime.http import public_url
 from pillars.pipelines.runtime.request import Request
-from pillars.pipelines.runtime.settings import Settings
-from pillars.pipelines.runtime.source_state import SourceState
 from pillars.pipelines.submissions.fetch.github import discover_rounds
 from pillars.pipelines.submissions.fetch.last_listing import Listing, record_listing
 from pillars.pipelines.submissions.fetch.local import list_round, round_folders

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from pillars.pipelines.catalog.rules import Benchmark, Samples
+from pillars.base.catalog.rules import Benchmark, Samples
 from pillars.pipelines.submissions.parsers.facts import Run
 
 

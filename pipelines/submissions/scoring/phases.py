@@ -5,7 +5,7 @@ from itertools import accumulate
 from statistics import fmean
 from typing import NamedTuple
 
-from pillars.pipelines.catalog.rules import Benchmark
+from pillars.base.catalog.rules import Benchmark
 from pillars.pipelines.submissions.parsers.facts import Run
 from pillars.pipelines.submissions.scoring.convergence import samples_along_curve, samples_to_converge
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from statistics import fmean
 from typing import Any, TypeVar
 
-from pillars.pipelines.catalog.corrections import corrected_scaling_factor
-from pillars.pipelines.catalog.rules import (
+from pillars.base.catalog.corrections import corrected_scaling_factor
+from pillars.base.catalog.rules import (
     GENERAL_RULE,
     Benchmark,
     benchmark_named,

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 
 import msgspec
 
-from pillars.pipelines.catalog.accelerator_names import Chips, leaves_variant_open, namesakes
-from pillars.pipelines.catalog.corrections import Correction, corrections, corrections_of
-from pillars.pipelines.catalog.rules import rounds
+from pillars.base.catalog.accelerator_names import Chips, leaves_variant_open, namesakes
+from pillars.base.catalog.corrections import Correction, corrections, corrections_of
+from pillars.base.catalog.rules import rounds
 from pillars.pipelines.runtime.findings import Finding, Severity
 from pillars.pipelines.submissions.layout import Layout, ResultFolder, SystemFolder, without_other_text
 from pillars.pipelines.submissions.parsers.facts import Facts, Run, RunLog, System, Unreadable

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from statistics import fmean
 from typing import Literal
 
-from pillars.pipelines.catalog.rules import Benchmark
+from pillars.base.catalog.rules import Benchmark
 from pillars.pipelines.submissions.parsers.facts import Run
 
 Status = Literal["scored", "invalid", "incomplete"]

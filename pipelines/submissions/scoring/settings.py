@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from pillars.pipelines.catalog.corrections import cited_precision
+from pillars.base.catalog.corrections import cited_precision
 from pillars.pipelines.submissions.parsers.facts import Run
 from pillars.pipelines.submissions.setups.resolver import Setup
 

@@ -4,9 +4,9 @@ from functools import cache
 from math import ceil
 from typing import Any
 
-from pillars.pipelines.catalog.accelerator_names import Chips, identify, leaves_variant_open
-from pillars.pipelines.catalog.processor_names import processor_named
-from pillars.pipelines.catalog.rules import squeeze
+from pillars.base.catalog.accelerator_names import Chips, identify, leaves_variant_open
+from pillars.base.catalog.processor_names import processor_named
+from pillars.base.catalog.rules import squeeze
 from pillars.pipelines.submissions.layout import SystemFolder
 from pillars.pipelines.submissions.parsers.facts import System
 

@@ -3,7 +3,7 @@
 import re
 from functools import cache
 
-from pillars.pipelines.catalog.accelerators import accelerators
+from pillars.base.catalog.accelerators import accelerators
 from pillars.pipelines.submissions.setups.conventions import conventions
 
 # An x next to a digit multiplies, as in 2xXE9680Lx8B200. A form factor may be fused to its chip.

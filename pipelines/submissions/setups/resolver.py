@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cache, partial
 
-from pillars.pipelines.catalog.rules import squeeze
+from pillars.base.catalog.rules import squeeze
 from pillars.pipelines.submissions.parsers.facts import SOURCE, Config, Facts, Readme, Step
 from pillars.pipelines.submissions.parsers.readme import LAUNCH_SCRIPT
 from pillars.pipelines.submissions.parsers.setup_paths import setup_kind

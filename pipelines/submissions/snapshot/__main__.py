@@ -6,9 +6,9 @@ from tempfile import TemporaryDirectory
 import click
 import msgspec
 
-from pillars.pipelines.catalog.rules import round_order
-from pillars.pipelines.runtime.home import write_atomically
-from pillars.pipelines.specs.tables import write_bundle
+from pillars.base.catalog.rules import round_order
+from pillars.base.home import write_atomically
+from pillars.pipelines.specs.figure_rows import write_bundle
 from pillars.pipelines.submissions.fetch.local import list_round, round_folders
 from pillars.pipelines.submissions.parsed_round import (
     SNAPSHOT,

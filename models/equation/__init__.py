@@ -1,0 +1,1 @@
+"""The seconds that a sample takes: loads, layouts, and their costs."""

@@ -1,0 +1,1 @@
+"""Why one result is faster than another, and the chips' ratings."""

@@ -1,0 +1,1 @@
+"""A chip as the model sees it."""

@@ -1,0 +1,1 @@
+"""A benchmark's time for any chip and count."""

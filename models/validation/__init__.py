@@ -1,0 +1,1 @@
+"""The error on what was hidden from the fit. It also sets the intervals' width."""

@@ -1,0 +1,1 @@
+"""What is trained: shapes, configs and kinds of work."""

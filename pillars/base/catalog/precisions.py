@@ -1,0 +1,40 @@
+"""Number formats, and which of them are in use. A chip's peak in a format is its figure `<format>_tflops`.
+
+INT8 is never assumed, so it is not among them; its peak is `int8_tops`.
+"""
+
+from functools import cache
+
+import msgspec
+
+from pillars.base.catalog.rules import load, round_order
+
+BASE_PRECISION = "bf16"
+BITS = {"fp4": 4, "fp6": 6, "fp8": 8, BASE_PRECISION: 16}  # lowest first
+# With INT8, which is never assumed of a result.
+FORMAT_BITS = dict(sorted((BITS | {"int8": 8}).items(), key=lambda item: item[1]))
+# A format is worth using where its peak is more than this many times the chip's 16-bit one.
+LEAST_GAIN = 1.5
+
+
+class PrecisionUse(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    benchmarks: list[str]
+    precision: str
+    since: str
+    is_usual: bool
+    evidence: str
+
+
+@cache
+def precision_uses() -> list[PrecisionUse]:
+    return load("assumed_precisions.toml", dict[str, list[PrecisionUse]])["in_use"]
+
+
+@cache
+def usual_precisions(benchmark: str, round_name: str) -> list[str]:
+    """Those that a chip is assumed to use, if it gains by them."""
+    return [
+        use.precision
+        for use in precision_uses()
+        if use.is_usual and benchmark in use.benchmarks and round_order(use.since) <= round_order(round_name)
+    ]

@@ -1,1 +1,0 @@
-"""Questions that the commands put to a release."""

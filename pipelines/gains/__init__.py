@@ -1,1 +1,0 @@
-"""Each gain over the last round, split into hardware, scale, precision and software."""
