@@ -18,15 +18,21 @@ test-slow: .venv/installed-dev
 test-superset: .venv/installed-dev | $(SUPERSET_VENV)/bin/superset
 	PILLARS_TEST_SUPERSET=$(abspath $(SUPERSET_VENV)) $(BIN)/pytest -m superset
 
-lint: .venv/installed-dev
+# Needs Node.js 20.19 or newer, for the report's scripts.
+lint: .venv/installed-dev node_modules/installed
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
+	npm run --silent lint
+
+node_modules/installed: package.json
+	npm install --silent --no-package-lock --no-audit --no-fund
+	touch $@
 
 # A .venv that uv made has no pip.
 $(BIN)/pip:
-	$(PYTHON) -c 'import sys; sys.exit("Pillars needs Python 3.11 or newer: make PYTHON=python3.12" if sys.version_info < (3, 11) else 0)'
+	$(PYTHON) -c 'import sys; sys.exit(0 if (3, 11) <= sys.version_info < (3, 15) else "Pillars needs Python 3.11 to 3.14: make PYTHON=python3.12")'
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv
 	$(BIN)/python -m ensurepip --default-pip > /dev/null
 

@@ -8,7 +8,7 @@ nux:
 
 # Capturing each step's output would start two processes a step; the event log has the messages.
 compute_logs:
-  module: dagster._core.storage.noop_compute_log_manager
+  module: dagster.core.storage.noop_compute_log_manager
   class: NoOpComputeLogManager
 
 run_retries:
@@ -16,7 +16,7 @@ run_retries:
 
 # A second run would only be refused by the home folder's lock, and no run waits for one that was killed.
 run_coordinator:
-  module: dagster._core.run_coordinator
+  module: dagster.core.run_coordinator
   class: DefaultRunCoordinator
 
 retention:

@@ -1,7 +1,4 @@
-"""Running a table's suites through checkpoints. Importing this module imports Great Expectations.
-
-It runs in forked processes, so it uses neither Polars nor DuckDB.
-"""
+"""Running a table's suites through checkpoints. Importing this module imports Great Expectations."""
 
 import json
 import math

@@ -5,6 +5,13 @@ in Polars frames, and `digest` in Markdown.
 Build the first release with `pillars refresh --offline`.
 """
 
+import sys
+
+if sys.platform == "win32":
+    raise SystemExit(
+        "Pillars does not run on Windows itself. Install it in WSL: https://learn.microsoft.com/windows/wsl"
+    )
+
 from pillars.api import connect, digest, explain, plan, predict, prices, recommend, score, uplift
 from pillars.base.errors import PillarsError, UsageError
 from pillars.questions.answer import PillarsWarning

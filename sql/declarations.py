@@ -74,7 +74,15 @@ def tables() -> dict[str, Table]:
         if path.suffix in (".toml", ".sql")
     }
     declared = {path.stem: tomllib.loads(path.read_text(encoding="utf-8")) for path in _FOLDER.glob("*/*.toml")}
+    for name in declared:
+        _copy_opening_columns(name, declared)
     return {name: _table(name, layer, declared) for name, layer in layer_of.items()}
+
+
+def query_of(layer: str, name: str) -> str | None:
+    """For a command, which has no time to read every declaration."""
+    file = _FOLDER / layer / f"{name}.sql"
+    return file.read_text(encoding="utf-8") if file.exists() else None
 
 
 def marts() -> dict[str, Table]:
@@ -82,9 +90,16 @@ def marts() -> dict[str, Table]:
     return {name: table for name, table in tables().items() if table.layer == "marts"}
 
 
+def _copy_opening_columns(name: str, declared: dict[str, Any]) -> None:
+    """A table that `opens_like` another has that one's columns first."""
+    if other := declared[name].pop("opens_like", None):
+        _copy_opening_columns(other, declared)
+        copied = {column: f"{other}.{column}" for column in declared[other]["columns"]}
+        declared[name]["columns"] = copied | declared[name].get("columns", {})
+
+
 def _table(name: str, layer: str, declared: dict[str, Any]) -> Table:
-    query_file = _FOLDER / layer / f"{name}.sql"
-    query = query_file.read_text(encoding="utf-8") if query_file.exists() else None
+    query = query_of(layer, name)
     settings = dict(declared.get(name, {}))
     if query is not None:
         opening = query.split("\n\n", 1)[0].splitlines()

@@ -115,8 +115,9 @@ def made_once(shared_folder):
     return get
 
 
-@pytest.fixture(scope="session", autouse=True)
-def _equal_work_is_done_once(shared_folder):
+@pytest.fixture
+def remembered_work(shared_folder):
+    """For a test of something else than the queries and their validation, which it then shares with other tests."""
     with remembering_work(shared_folder / "remembered"):
         yield
 

@@ -5,11 +5,11 @@ A command that runs through `Pillars.process` does all of its work itself.
 
 import hashlib
 import pickle
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from unittest import mock
 
 from pillars.base.home import write_atomically
-from pillars.pipelines.publishing.validator import validate_tables
+from pillars.pipelines.publishing.quality import validate_tables
 from pillars.pipelines.runtime.build import Build, tables_read_by
 from pillars.sql.declarations import tables
 
@@ -41,7 +41,6 @@ def remembering_work(folder):
 
     with (
         mock.patch.object(Build, "run_query", run_query),
-        mock.patch("pillars.pipelines.running.refresh.validator_with_head_start", nullcontext),
         mock.patch("pillars.pipelines.publishing.quality.validate_tables", validator),
     ):
         yield

@@ -151,7 +151,8 @@ def test_the_next_release_is_seen_and_the_last_is_let_go(command, tmp_path):
     home = tmp_path / "home"
     for name in ("first", "second"):
         (home / name).mkdir(parents=True)
-        shutil.copy(command.home / "current/warehouse.duckdb", home / name)
+        for file in ("warehouse.duckdb", "manifest.json"):
+            shutil.copyfile(command.home / "current" / file, home / name / file)
     with duckdb.connect(home / "second/warehouse.duckdb") as connection:
         connection.execute("UPDATE uplift_evidence SET uplift = 9")
     (home / "current").symlink_to("first")

@@ -1,8 +1,12 @@
+import os
+import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
+import pillars as pillars_package
 from pillars.cli.main import _COMMANDS
 
 
@@ -85,3 +89,21 @@ def test_help_lists_every_command_without_the_heavy_imports():
     output = subprocess.run([sys.executable, "-c", script, "--help"], capture_output=True, text=True, check=True).stdout
     assert set(_COMMANDS) <= set(output.split())
     assert {"dagster", "great_expectations", "pandas", "scipy"}.isdisjoint(output.split())
+
+
+def test_a_fit_is_not_used_with_another_equation(real_warehouse, tmp_path):
+    """As after an upgrade that changes one constant, and not the version."""
+    shutil.copytree(Path(pillars_package.__file__).parent, tmp_path / "pillars", ignore=shutil.ignore_patterns("*.gz"))
+    command = [sys.executable, "-c", "from pillars.cli.main import main; main()", "plan", "--parameters", "8B"]
+    settings = {"cwd": tmp_path, "env": os.environ | {"PILLARS_HOME": str(real_warehouse.home)}, "capture_output": True}
+    assert subprocess.run([*command, "--on", "b200:8"], **settings).returncode == 0
+    with (tmp_path / "pillars/models/equation/loads.py").open("a") as equation:
+        equation.write("_LAUNCH_SECONDS = 1e-3\n")
+    stopped = subprocess.run([*command, "--on", "b200:8"], **settings)
+    assert (stopped.returncode, b"pillars refresh --offline" in stopped.stderr) == (1, True)
+
+
+def test_windows_gets_one_line_that_points_to_wsl():
+    script = "import sys; sys.platform = 'win32'; from pillars.cli.main import main"
+    [line] = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stderr.splitlines()
+    assert "WSL" in line

@@ -9,11 +9,10 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from pillars.base.citation import TRADEMARK
-from pillars.base.errors import PillarsError
 from pillars.questions.digest import wording
 from pillars.questions.digest.document import Digest, Section, Table, Text
 from pillars.questions.digest.markdown import as_markdown, escaped
-from pillars.questions.digest.writing import digest_markdown, digest_of
+from pillars.questions.digest.writing import digest_of
 
 
 def row(digest, *parts):
@@ -73,10 +72,8 @@ def test_every_round_has_a_digest_whose_footnotes_are_all_used_in_order(real_war
         assert not re.search(r"h100-sxm|llama2_70b|\(None|None[;,)]", body)
 
 
-def test_a_wrong_round_or_an_earlier_release_gets_advice(real_warehouse):
+def test_a_wrong_round_gets_advice(real_warehouse):
     assert "Nearest: v5.1" in real_warehouse("digest", "v5.11", status=2).err
-    with pytest.raises(PillarsError, match="pillars refresh"):
-        digest_markdown(duckdb.connect())
 
 
 def test_the_plain_data_holds_no_markup(real_warehouse):

@@ -33,7 +33,8 @@ def lines():
         CREATE TABLE results AS
             SELECT *, system || benchmark || folder AS result_id, system AS system_id, 'v4.1' AS round,
                 'Acme' AS submitter, 16 AS accelerator_count, 2 AS node_count, 'NeMo' AS framework,
-                'logs are lacking' AS score_reason, NULL AS resubmission_of
+                'logs are lacking' AS score_reason, NULL AS resubmission_of,
+                minutes = published AS is_as_published, NULL AS published_difference_reason
             FROM (VALUES
                 ('a', 'bert', 1, 'open', 'available', NULL, 1.0, NULL),
                 ('b', 'bert', 1, 'closed', 'preview', NULL, 2.0, NULL),

@@ -92,10 +92,10 @@ def test_a_chips_limit_is_no_power_and_no_owned_cost_lacks_electricity():
     assert "refresh" not in notice
 
 
-def test_a_release_without_ratings_has_no_power():
+def test_a_chip_without_a_rating_has_no_power():
     row = costing(connection=release())[0].columns("b200", 8, 10)
     assert row["power_kw"] is None
-    assert "pillars refresh" in row["cost_note"]
+    assert "--watts" in row["cost_note"]
 
 
 @pytest.mark.parametrize("watts", [1200, "1,200", "1.2kW", "1200 W", Decimal(1200), {"B200": "1200"}, ["b200:1200"]])

@@ -1,40 +1,54 @@
-"""Work in forked processes."""
+"""Work in other processes. Each case has a process of its own, since the test runner has threads."""
 
-import multiprocessing
-import os
-import threading
+import subprocess
+import sys
 
 import pytest
 
-from pillars.base.workers import parallel_map
+PROGRAM = """
+import multiprocessing, os, threading
+from pillars.base.workers import parallel_map, use_fork_server
+
+os.sched_getaffinity = lambda process: CORES
+
+def where(number):
+    return 1 / number, os.getpid(), os.getppid()
+
+def workers():
+    found, ids, parents = zip(*parallel_map(where, [1, 2, 4, 8]))
+    assert found == (1, 0.5, 0.25, 0.125)
+    return "none" if os.getpid() in ids else "forked" if os.getpid() in parents else "served"
+
+def with_a_thread():
+    threading.Thread(target=threading.Event().wait, daemon=True).start()
+    return workers()
+
+if __name__ == "__main__":
+    print(CASE)
+"""
 
 
-@pytest.fixture(autouse=True)
-def two_cores(monkeypatch):
-    monkeypatch.setattr(os, "sched_getaffinity", lambda process: {0, 1})
+def run(tmp_path, case, cores=(0, 1)):
+    (program := tmp_path / "program.py").write_text(PROGRAM.replace("CASE", case).replace("CORES", str(set(cores))))
+    return subprocess.run([sys.executable, program], capture_output=True, text=True)
 
 
-def test_a_process_that_is_bound_to_one_core_starts_no_workers(monkeypatch):
-    monkeypatch.setattr(os, "sched_getaffinity", lambda process: {1})
-    assert parallel_map(lambda item: os.getpid(), [1, 2]) == [os.getpid()] * 2
+@pytest.mark.parametrize(
+    ("case", "workers"),
+    [
+        ("workers()", "forked"),
+        ("with_a_thread()", "none"),
+        ("use_fork_server([]) or with_a_thread()", "served"),
+        ("multiprocessing.get_context('fork').Pool(1).apply(workers)", "none"),
+    ],
+)
+def test_results_come_in_order_and_only_a_process_with_one_thread_forks(tmp_path, case, workers):
+    assert run(tmp_path, case).stdout.strip() == workers
 
 
-def test_results_come_in_order_from_other_processes_and_inputs_need_no_pickling():
-    items = [(threading.Lock(), number) for number in range(20)]
-    squares, processes = zip(*parallel_map(lambda item: (item[1] ** 2, os.getpid()), items), strict=True)
-    assert list(squares) == [number**2 for number in range(20)]
-    assert os.getpid() not in processes
+def test_a_process_that_is_bound_to_one_core_starts_no_workers(tmp_path):
+    assert run(tmp_path, "workers()", cores=[1]).stdout.strip() == "none"
 
 
-def test_an_error_in_a_worker_reaches_the_caller():
-    with pytest.raises(ZeroDivisionError):
-        parallel_map(lambda number: 1 / number, [1, 0, 2])
-
-
-def negated(numbers):
-    return parallel_map(lambda number: -number, numbers)
-
-
-def test_a_worker_of_a_pool_does_the_work_itself():
-    with multiprocessing.get_context("fork").Pool(1) as pool:
-        assert pool.apply(negated, ([1, 2, 3],)) == [-1, -2, -3]
+def test_an_error_in_a_worker_reaches_the_caller(tmp_path):
+    assert "ZeroDivisionError" in run(tmp_path, "parallel_map(where, [1, 0, 2])").stderr

@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
+from pillars.base.catalog.accelerators import traits
 from pillars.base.catalog.precisions import BASE_PRECISION
 from pillars.base.database import Row
 from pillars.models.equation.cases import Measurement
 from pillars.models.explaining.attribution import UNEXPLAINED, Split
 from pillars.models.explaining.pairs import result_ids
 from pillars.models.fit.inputs import Inputs, training_share
-from pillars.models.hardware.chips import SOFTMAX_RATES
 
 
 def cause_notes(inputs: Inputs, uplift: Row, split: Split | None) -> dict[str, str | None]:
@@ -45,7 +45,7 @@ def _modelled(sides: list[Measurement], results: list[Row], split: Split) -> dic
     ]
     layout = ", ".join(filter(None, degrees)) if is_counted else ""
     spared = f"which spares parallelism ({layout or 'as modelled'})" if split.is_layout_spared else ""
-    is_softmax_known = is_counted and all(chip.architecture in SOFTMAX_RATES for chip in chips)
+    is_softmax_known = is_counted and all(chip.architecture in traits().softmax for chip in chips)
     is_networked = any(side.count > side.setting.chip.domain or not side.setting.chip.link_gb_s for side in sides)
     return {
         "compute": [

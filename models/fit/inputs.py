@@ -8,12 +8,13 @@ from statistics import median
 
 import duckdb
 
+from pillars.base.catalog.accelerators import traits
 from pillars.base.catalog.precisions import BASE_PRECISION, FORMAT_BITS
 from pillars.base.catalog.rules import round_order, rounds
 from pillars.base.database import Row, rows
 from pillars.models.equation.cases import UNKNOWN_LAYOUT, Layout, Measurement, Round, Setting
 from pillars.models.fit.published import as_measurement, published
-from pillars.models.hardware.chips import ACCELERATORS, Chip, chip_of, why_not_modelled
+from pillars.models.hardware.chips import ACCELERATORS, Chip, chip_of, stand_in, why_not_modelled
 from pillars.models.workloads.kinds import is_transformer, job_of
 
 LAYOUT_COLUMNS = (*(f"{kind}_parallelism" for kind in Layout._fields[:4]), "micro_batch_size")
@@ -21,24 +22,19 @@ LAYOUT_COLUMNS = (*(f"{kind}_parallelism" for kind in Layout._fields[:4]), "micr
 _YEARS_BETWEEN_ROUNDS = 0.5
 _SETTING = itemgetter("accelerator", "benchmark", "comparable_series", "run_round", "assumed_precision")
 
-# A release of format 1 has no phases and fewer columns of the layout.
-_RESULTS = """
+_RESULTS = f"""
 SELECT
     p.*,
-    r.*,
-    {training_minutes} AS training_minutes
+    coalesce(resubmission_of, result_id) AS runs_id,
+    {", ".join(LAYOUT_COLUMNS)},
+    scaling_factor,
+    training_minutes
 FROM per_accelerator_performance AS p
-JOIN (
-    SELECT
-        result_id,
-        coalesce(resubmission_of, result_id) AS runs_id,
-        COLUMNS('_parallelism$|^micro_batch_size$|^scaling_factor$')
-    FROM results
-) AS r USING (result_id)
+JOIN results AS r USING (result_id)
+LEFT JOIN result_phases USING (result_id)
 WHERE is_comparable
-ORDER BY round_order, is_resubmission, p.result_id
+ORDER BY p.round_order, is_resubmission, p.result_id
 """
-_TRAINING_MINUTES = "(SELECT training_minutes FROM result_phases AS f WHERE f.result_id = p.result_id)"
 
 
 def is_precision_open(result: Row) -> bool:
@@ -80,9 +76,11 @@ class Inputs:
 
     @classmethod
     def read(cls, connection: duckdb.DuckDBPyConnection) -> "Inputs":
-        has_phases = ("result_phases",) in connection.execute("SHOW TABLES").fetchall()
-        results = rows(connection, _RESULTS.format(training_minutes=_TRAINING_MINUTES if has_phases else "NULL"))
-        return cls({row["accelerator"]: row for row in rows(connection, ACCELERATORS)}, results)
+        return cls({row["accelerator"]: row for row in rows(connection, ACCELERATORS)}, rows(connection, _RESULTS))
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """A worker process works out the rest for itself."""
+        return Inputs, (self.accelerators, self.results)
 
     @cached_property
     def by_id(self) -> dict[str, Row]:
@@ -91,6 +89,11 @@ class Inputs:
     @cached_property
     def chips(self) -> dict[str, Chip]:
         return {name: chip_of(row) for name, row in self.accelerators.items() if not why_not_modelled(row)}
+
+    @cached_property
+    def chips_to_plan(self) -> dict[str, Chip]:
+        stand_ins = {name: stand_in(name, self.accelerators) for name in traits().stand_ins}
+        return self.chips | {name: chip for name, chip in stand_ins.items() if chip}
 
     def setting(self, chip: Chip, benchmark: str, series: str, round_name: str, precision: str) -> Setting:
         asked = Round(round_name, _year(round_name))
@@ -124,7 +127,7 @@ class Inputs:
     @cached_property
     def evidence(self) -> list[Measurement]:
         """All that the fit sees."""
-        return [*self.fitted.values(), *filter(None, (as_measurement(row, self.chips) for row in published()))]
+        return [*self.fitted.values(), *filter(None, (as_measurement(row, self.chips_to_plan) for row in published()))]
 
     @cached_property
     def _setting_of(self) -> Callable[..., Setting]:
@@ -146,8 +149,9 @@ class Inputs:
             result["global_batch_size"],
             seconds * count / samples,
             result["time_to_train_minutes"],
-            # Google's configs give the axes of a mesh, which do not map onto Megatron's degrees.
-            UNKNOWN_LAYOUT if chip.vendor == "Google" else Layout(*map(result.get, LAYOUT_COLUMNS)),
+            UNKNOWN_LAYOUT
+            if chip.vendor in traits().vendors_with_mesh_layouts
+            else Layout(*map(result.get, LAYOUT_COLUMNS)),
             format_of(result["lowest_possible_precision"]) if is_precision_open(result) else None,
             result["result_id"],
         )

@@ -36,13 +36,17 @@ class Model:
         interval_width: float = NORMAL_80,
         plan_interval_width: float = NORMAL_80,
     ) -> None:
-        self.parameters = parameters
+        self.parameters, self._evidence = parameters, evidence
         # Standard errors on either side of an 80% interval, for a benchmark's time and for a plan's throughput.
         self.interval_width, self.plan_interval_width = interval_width, plan_interval_width
         self.results = by_series([measurement for measurement in evidence if measurement.minutes])
         self._batches = batches_by_series(evidence)
         self._sizes: dict[tuple[str, Round, bytes], Array] = {}
         self.costs, self._run_length = cache(self._find_costs), cache(self._find_run_length)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """Without its caches, for a worker process."""
+        return Model, (self.parameters, self._evidence, self.interval_width, self.plan_interval_width)
 
     def knows(self, series: str) -> bool:
         return series in self.results

@@ -1,7 +1,6 @@
 """Throughputs that vendors and labs published outside MLPerf. They inform the fit, and are never compared."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from functools import cache
 
 import msgspec
@@ -40,19 +39,9 @@ def published() -> list[Published]:
     return [parse_row(row, Published) for row in load_rows("published_throughput.csv")]
 
 
-STAND_IN_REMARK = "taken to have 2.4 TB/s and a limit of 500 W, as torchtitan's reports describe theirs"
-
-
-def stand_in(accelerator: str, chips: Mapping[str, Chip]) -> Chip | None:
-    """For the one chip with published runs and no published figures."""
-    if accelerator == "h100-sxm-96gb" and accelerator not in chips and "h100-sxm" in chips:
-        return replace(chips["h100-sxm"], memory_gb=96, memory_bandwidth_gb_s=2400, power_share=500 / 700)
-    return None
-
-
 def as_measurement(row: Published, chips: Mapping[str, Chip]) -> Measurement | None:
     """None for a whole run, whose time includes failures, and where the chip, shape or setup is not known."""
-    chip = chips.get(row.accelerator) or stand_in(row.accelerator, chips)
+    chip = chips.get(row.accelerator)
     shape, count = shapes().get(row.model), row.accelerator_count
     if row.kind != "steady_state" or not (chip and shape and count and row.precision and row.sequence_length):
         return None

@@ -11,7 +11,6 @@ from pillars.models.equation.cases import Measurement
 from pillars.models.equation.costs import DRAWS
 from pillars.models.equation.effects import EFFECTS, MEANINGS
 from pillars.models.fit.accuracy import METHOD
-from pillars.models.fit.fitting import fit
 from pillars.models.fit.model import Model
 
 if TYPE_CHECKING:
@@ -65,13 +64,10 @@ def draw_frame(model: Model) -> "pl.DataFrame":
 
 
 def stored_model(connection: duckdb.DuckDBPyConnection, evidence: Sequence[Measurement]) -> Model:
-    """A release that another version's model made is fitted anew, and keeps only its width of intervals."""
     stored = {tuple(key): value for *key, value in connection.execute(_VALUES).fetchall()}
     if not stored:
         return Model({}, [])
-    width, plan_width = stored.pop(_INTERVAL_WIDTH), stored.pop(_PLAN_INTERVAL_WIDTH, None)
-    if not plan_width or any(key[:2] not in EFFECTS for key in stored):
-        return Model(fit(evidence), evidence, width)
+    width, plan_width = stored.pop(_INTERVAL_WIDTH), stored.pop(_PLAN_INTERVAL_WIDTH)
     draws = connection.execute(_DRAWS).fetchnumpy()["value"].reshape(len(stored), DRAWS)
     return Model(
         dict(zip(stored, np.column_stack([[*stored.values()], draws]), strict=True)), evidence, width, plan_width

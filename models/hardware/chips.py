@@ -1,24 +1,25 @@
 """A row of `accelerators` as the model's chip."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
+from pillars.base.catalog.accelerators import traits
 from pillars.base.catalog.precisions import BASE_PRECISION, LEAST_GAIN
-from pillars.base.database import Row
+from pillars.base.database import Row, literal
 
 CHIPS_IN_A_SERVER = 8
 NEEDED_FIGURES = ("bf16_tflops", "memory_gb", "memory_bandwidth_gb_s")
 NARROW_PEAKS = {"fp4": "fp4_tflops", "fp6": "fp6_tflops", "fp8": "fp8_tflops", "int8": "int8_tops"}
 
 # A user's chip joins the vendor and architecture of the catalog's, in whatever letter case it names them.
-# An Ultra runs the software of the architecture that it refreshes, and so is as mature.
-ACCELERATORS = """
+_REFRESHES = " ".join(f"WHEN {literal(new.lower())} THEN {literal(old)}" for new, old in traits().refreshes.items())
+ACCELERATORS = f"""
 SELECT
     * REPLACE (first(vendor) OVER same_vendor AS vendor, first(architecture) OVER same_architecture AS architecture),
-    replace(lower(coalesce(architecture, accelerator)), ' ultra', '') AS family,
+    lower(CASE lower(architecture) {_REFRESHES} ELSE coalesce(architecture, accelerator) END) AS family,
     first(release_year) OVER same_family AS launch_year,
-    max({'tdp_w': tdp_w, 'bf16_tflops': bf16_tflops})
-        FILTER (scale_up_topology IS NOT NULL AND tdp_w * bf16_tflops > 0 AND NOT is_user_defined)
-        OVER (PARTITION BY lower(coalesce(architecture, accelerator))) AS largest_part
+    max(tdp_w) FILTER (scale_up_topology IS NOT NULL AND tdp_w * bf16_tflops > 0 AND NOT is_user_defined)
+        OVER (PARTITION BY lower(coalesce(architecture, accelerator))) AS highest_tdp_w
 FROM accelerators
 WINDOW
     same_family AS (
@@ -33,13 +34,9 @@ WINDOW
 ORDER BY accelerator
 """
 
-# Exponentials for each 16-bit operation at peak, from the rates in NVIDIA's "Inside NVIDIA Blackwell Ultra"
-# (developer.nvidia.com/blog). No other vendor states one, so their chips are given Hopper's.
-SOFTMAX_RATES = {"Hopper": 4.5 / 990, "Blackwell": 5 / 2500, "Blackwell Ultra": 10.7 / 2500}
 # A chip's network port is as fast as its PCIe link allows: 400 Gb/s each way on the 128 GB/s of PCIe 5.
 _PORT_SHARE_OF_PCIE = 100 / 128
 _PCIE_GB_S_SINCE = {2026: 256, 2022: 128, 2020: 64, 0: 32}
-_AMPLE_POWER = 3  # times the largest part's watts for each TFLOPS: a cut-down chip such as the H20
 
 
 @dataclass(frozen=True)
@@ -83,18 +80,24 @@ def why_not_modelled(accelerator: Row) -> str | None:
 
 
 def power_share(accelerator: Row) -> float:
-    watts, largest = accelerator["tdp_w"], accelerator["largest_part"]
-    if not (watts and largest and accelerator["bf16_tflops"]):
-        return 1
-    share: float = watts / largest["tdp_w"]
-    return 1 if share > _AMPLE_POWER * accelerator["bf16_tflops"] / largest["bf16_tflops"] else min(1, share)
+    watts, highest = accelerator["tdp_w"], accelerator["highest_tdp_w"]
+    is_throttled = watts and highest and accelerator["accelerator"] not in traits().never_throttled
+    return float(min(1, watts / highest)) if is_throttled else 1
+
+
+def stand_in(accelerator: str, accelerators: Mapping[str, Row]) -> Chip | None:
+    """Unless the user has given the chip's own figures."""
+    if (known := traits().stand_ins.get(accelerator)) and why_not_modelled(accelerators[accelerator]):
+        figures = accelerators[known.like] | known.figures
+        return None if why_not_modelled(figures) else chip_of(figures)
+    return None
 
 
 def chip_of(accelerator: Row) -> Chip:
     name, year = accelerator["accelerator"], accelerator["launch_year"]
     domain = None if accelerator["is_bridge_optional"] else accelerator["scale_up_domain"]
     usual_pcie = next(speed for since, speed in _PCIE_GB_S_SINCE.items() if not year or year >= since)
-    softmax_rate = SOFTMAX_RATES.get(accelerator["architecture"], SOFTMAX_RATES["Hopper"])
+    exponentials, at_peak = traits().softmax.get(accelerator["architecture"]) or next(iter(traits().softmax.values()))
     return Chip(
         name=name,
         vendor=accelerator["vendor"] or name,
@@ -103,7 +106,7 @@ def chip_of(accelerator: Row) -> Chip:
         launch_year=year,
         bf16_tflops=accelerator["bf16_tflops"],
         narrow_peaks=tuple((key, accelerator[field]) for key, field in NARROW_PEAKS.items() if accelerator.get(field)),
-        softmax_tera_s=softmax_rate * accelerator["bf16_tflops"],
+        softmax_tera_s=exponentials / at_peak * accelerator["bf16_tflops"],
         power_share=power_share(accelerator),
         memory_gb=accelerator["memory_gb"],
         memory_bandwidth_gb_s=accelerator["memory_bandwidth_gb_s"],

@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 
-from pillars.base.catalog.precisions import BASE_PRECISION, FORMAT_BITS
+from pillars.base.catalog.accelerators import traits
+from pillars.base.catalog.precisions import BASE_PRECISION, FORMAT_BITS, USUAL_PRECISION
 from pillars.models.equation.cases import Measurement
-from pillars.models.fit.published import STAND_IN_REMARK, stand_in
-from pillars.models.plans.runs import USUAL_PRECISION, Run, largest_known_batch
+from pillars.models.hardware.chips import stand_in
+from pillars.models.plans.runs import Run, largest_known_batch
 from pillars.models.plans.search import Found
 from pillars.models.predicting.predictor import Predictor
 
@@ -71,6 +72,6 @@ class Caveats:
             f"only {steps:,.0f} steps at this batch, which may be too few to learn well": steps < _FEWEST_STEPS[task],
         }
         about_chip = self._predictor.evidence.chip_assumptions(accelerator, chip, run.count)
-        if stand_in(accelerator, self._predictor.inputs.chips):
-            about_chip = [STAND_IN_REMARK]
+        if stand_in(accelerator, self._predictor.inputs.accelerators):
+            about_chip = [traits().stand_ins[accelerator].remark]
         return about_chip + [remark for remark, applies in remarks.items() if applies]

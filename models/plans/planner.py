@@ -11,8 +11,7 @@ from pillars.base.database import Row
 from pillars.base.errors import PillarsError
 from pillars.models.equation.cases import Interval
 from pillars.models.equation.loads import PILLARS
-from pillars.models.fit.published import stand_in
-from pillars.models.hardware.chips import CHIPS_IN_A_SERVER, Chip
+from pillars.models.hardware.chips import CHIPS_IN_A_SERVER, Chip, stand_in
 from pillars.models.plans.caveats import Caveats, described
 from pillars.models.plans.runs import FEWEST_MEASURED_TOKENS_FOR_A_CHIP, Recipe, Run, usual_batch, usual_precision
 from pillars.models.plans.search import Found
@@ -169,7 +168,7 @@ class Planner:
         )
 
     def _find_chip(self, accelerator: str) -> Chip:
-        return stand_in(accelerator, self._predictor.inputs.chips) or self._predictor.chip(accelerator)
+        return stand_in(accelerator, self._predictor.inputs.accelerators) or self._predictor.chip(accelerator)
 
     def _find_outcome(self, run: Run) -> _Outcome:
         layout = self._throughputs.layout(run)

@@ -4,13 +4,12 @@ import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from pillars.base.catalog.precisions import BASE_PRECISION
+from pillars.base.catalog.precisions import BASE_PRECISION, USUAL_PRECISION
 from pillars.models.equation.cases import Measurement
 from pillars.models.hardware.chips import Chip
 from pillars.models.workloads.shapes import Job
 
 USUAL_SEQUENCE = 8192
-USUAL_PRECISION = "fp8"
 FEWEST_MEASURED_TOKENS_FOR_A_CHIP = 1024  # in a step
 
 _TOKENS_FOR_A_CHIP, _FEWEST_STEPS = 2**15, 128

@@ -3,7 +3,7 @@
 import math
 from functools import cache, cached_property
 
-from pillars.base.catalog.precisions import BASE_PRECISION, FORMAT_BITS, usual_precisions
+from pillars.base.catalog.precisions import BASE_PRECISION, FORMAT_BITS, USUAL_PRECISION
 from pillars.base.catalog.rules import round_order
 from pillars.base.database import Row
 from pillars.models.equation.layouts import fewest_chips_with_room
@@ -98,13 +98,14 @@ class Evidence:
         results = self._so_far(accelerator, case.setting.series, case.setting.round.name)
         return [result for result in results if result["accelerator_count"] == case.count]
 
-    def precision(self, chip: Chip, benchmark: str, series: str, round_name: str) -> str:
-        """The lowest that the chip has used; else the lowest that its vendor or the field had come to use."""
+    def precision(self, chip: Chip, series: str, round_name: str) -> str:
+        """The lowest that the chip has used; else the lowest that its vendor had come to use, or the field's usual."""
         used = [result["assumed_precision"] for result in self._so_far(chip.name, series, round_name)]
         if not used:
-            kin = [name for name, row in self._inputs.accelerators.items() if row["vendor"] == chip.vendor]
-            used = [result["assumed_precision"] for name in kin for result in self._so_far(name, series, round_name)]
-            used += usual_precisions(benchmark, round_name)
+            for name, other in self._inputs.accelerators.items():
+                theirs = (result["assumed_precision"] for result in self._so_far(name, series, round_name))
+                used += (one for one in theirs if other["vendor"] == chip.vendor or one == USUAL_PRECISION)
+            used += [] if series in self._results else [USUAL_PRECISION]
         return next((name for name in PRECISIONS if name in used and chip.has_format(name)), BASE_PRECISION)
 
     def extrapolations(self, accelerator: str, case: Case) -> list[str]:

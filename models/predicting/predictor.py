@@ -176,7 +176,7 @@ class Predictor:
         chip = self.chip(accelerator, changes)
         if precision:
             self.check_precision(accelerator, chip, precision)
-        precision = precision or self.evidence.precision(chip, benchmark, series, round_name)
+        precision = precision or self.evidence.precision(chip, series, round_name)
         setting, like = self.inputs.setting(chip, benchmark, series, round_name, precision), None
         if (real := self.inputs.chips.get(chip.name, chip)) != chip:
             like = replace(setting, chip=real, precision=precision if real.has_format(precision) else BASE_PRECISION)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import permutations
 from typing import NamedTuple
 
@@ -42,13 +43,12 @@ class _Errors(NamedTuple):
 def learn(evidence: Sequence[Measurement]) -> tuple[Model, list[Score]]:
     """The model, with intervals as wide as its held-out errors call for, and every method's scores."""
     errors: dict[str, list[_Errors]] = {}
-    parameters = fit(evidence)  # first, so that the workers inherit its searches for layouts
-    for of_fold in parallel_map(lambda fold: list(_held_out_errors(evidence, fold)), folds(evidence)):
-        for method, found in of_fold:
+    for of_fold in parallel_map(partial(_held_out_errors, evidence), folds(evidence)):
+        for method, found in of_fold.items():
             errors.setdefault(method, []).append(found)
     scores = [score for method, found in errors.items() for score in _scores(method, found, evidence)]
     plan_width, plan_scores = validate_plans(evidence)
-    return Model(parameters, evidence, _interval_width(errors.get(METHOD, [])), plan_width), scores + plan_scores
+    return Model(fit(evidence), evidence, _interval_width(errors.get(METHOD, [])), plan_width), scores + plan_scores
 
 
 def folds(evidence: Sequence[Measurement]) -> list[Fold]:
@@ -112,27 +112,24 @@ def simple_ratios(subject: Setting, baseline: Setting) -> dict[str, float]:
     return {"flops_ratio": flops, "bandwidth_ratio": bandwidth, "smallest_pillar_ratio": min(flops, bandwidth, link)}
 
 
-def _held_out_errors(evidence: Sequence[Measurement], fold: Fold) -> Iterator[tuple[str, _Errors]]:
+def _held_out_errors(evidence: Sequence[Measurement], fold: Fold) -> dict[str, _Errors]:
     known = [evidence[row] for row in fold.fitted]
     curves = Curves(Model(fit(known), known))
     asked = {*fold.held_out, *(row for pair in fold.pairs for row in pair)}
     points = {row: curves.point(Case(evidence[row].setting, evidence[row].count)) for row in asked}
     measured = {row: math.log(minutes) for row in asked if (minutes := evidence[row].minutes)}
     off = {row: points[row].log_minutes - measured[row] for row in asked}
-    yield (
-        METHOD,
-        _Errors(
-            fold,
-            [off[baseline] - off[subject] for subject, baseline in fold.pairs],
-            [off[row] for row in fold.held_out],
-            [abs(off[row]) / points[row].standard_error for row in fold.held_out],
-        ),
+    own = _Errors(
+        fold,
+        [off[baseline] - off[subject] for subject, baseline in fold.pairs],
+        [off[row] for row in fold.held_out],
+        [abs(off[row]) / points[row].standard_error for row in fold.held_out],
     )
     by_ratio: dict[str, list[float]] = {}
     for subject, baseline in fold.pairs:
         for method, ratio in simple_ratios(evidence[subject].setting, evidence[baseline].setting).items():
             by_ratio.setdefault(method, []).append(math.log(ratio) - measured[baseline] + measured[subject])
-    yield from ((method, _Errors(fold, errors)) for method, errors in by_ratio.items())
+    return {METHOD: own} | {method: _Errors(fold, errors) for method, errors in by_ratio.items()}
 
 
 def _interval_width(errors: Sequence[_Errors]) -> float:

@@ -6,8 +6,6 @@ Every command imports this, so it imports nothing heavy.
 from collections.abc import Mapping
 from typing import Any
 
-from pillars.base.rounding import USUAL_DECIMALS, is_as_published
-
 MLPERF = "MLPerf\u00ae"
 SUITE = f"{MLPERF} Training"
 
@@ -35,7 +33,7 @@ PLANNED_NOTE = (
 )
 PLACED_NOTE = f"{UNVERIFIED} {UNVERIFIED_AGAINST_VERIFIED}"  # a user's own time among public ones
 
-# The rows that `provenance` and `footnote` take, from the columns that every release has.
+# The rows that `provenance` and `footnote` take.
 CITED_ROUNDS = """
     SELECT round, round_order, origin, commit, committed_on, rounds.retrieved_on
     FROM rounds JOIN sources ON source = round AND kind = 'round'
@@ -80,13 +78,6 @@ def provenance(read: Mapping[str, Any]) -> str:
     }[origin_kind(read["origin"])]
 
 
-def is_verified(result: Mapping[str, Any]) -> bool:
-    """A time is called verified only where it is the one in MLCommons' own table."""
-    # A release of Pillars 0.1.0 lacks the column, and does not say how its tables were rounded.
-    agrees = is_as_published(result["time_to_train_minutes"], result["published_minutes"], USUAL_DECIMALS)
-    return bool(result.get("is_as_published", agrees))
-
-
 def footnote(result: Mapping[str, Any]) -> str:
     hardware = (
         f"{result['accelerator_count']} x {result['chip']}, " if result["chip"] and result["accelerator_count"] else ""
@@ -102,7 +93,7 @@ def footnote(result: Mapping[str, Any]) -> str:
 
 def _score(result: Mapping[str, Any]) -> str:
     minutes, published = result["time_to_train_minutes"], result["published_minutes"]
-    if is_verified(result):
+    if result["is_as_published"]:
         return f"Time to train {minutes:.3f} minutes. {VERIFIED}"
     if minutes is None:
         sentences = [f"No time was computed, since {result['score_reason']}."]
@@ -110,7 +101,7 @@ def _score(result: Mapping[str, Any]) -> str:
         sentences = [f"Time to train {minutes:.3f} minutes (unverified), computed from the submitted logs.", UNVERIFIED]
     if published:
         sentences.append(f"MLCommons published {published:.3f} minutes.")
-    if reason := result.get("published_difference_reason"):
+    if reason := result["published_difference_reason"]:
         sentences.append(reason)
     if minutes is not None:
         # A footnote is seldom quoted alone, and nothing says what it will stand beside.

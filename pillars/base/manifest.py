@@ -9,6 +9,7 @@ import msgspec
 
 from pillars.base.home import Home
 from pillars.base.source_state import SourceState
+from pillars.base.versions import answering_version
 
 FILE_NAME = "manifest.json"
 
@@ -23,10 +24,22 @@ class Manifest(msgspec.Struct):
     sources: list[SourceState]
     file_sizes: dict[str, int] = {}
     file_checksums: dict[str, int] = {}  # CRC-32
+    pillars_version: str = "0.2.0 or earlier"
 
     @property
     def inputs(self) -> Inputs:
         return inputs_of(self.code_version, self.sources)
+
+
+def why_unanswerable(release: Path) -> str | None:
+    """Its tables may differ from those that this code asks for, and its fit from this equation."""
+    if (manifest := read_manifest(release)) and manifest.pillars_version == answering_version():
+        return None
+    maker = f"Pillars {manifest.pillars_version}" if manifest else "an unknown Pillars"
+    return (
+        f"The current release was built by {maker}, and this is {answering_version()}. "
+        "Run `pillars refresh --offline`, which rebuilds it from its stored inputs."
+    )
 
 
 def inputs_of(code_version: str, states: Iterable[SourceState]) -> Inputs:

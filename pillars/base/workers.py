@@ -1,12 +1,17 @@
-"""Work on all cores, in forked processes."""
+"""Work on all cores.
+
+A fork copies the locks that other threads hold, but not the threads that would release them. So a process forks
+only while it has one thread. A refresh has many, and gets its workers from a server that does nothing else.
+"""
 
 import gc
 import multiprocessing
 import os
-import signal
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor, wait
+from multiprocessing.context import ForkContext, ForkServerContext
+from pathlib import Path
 from typing import Any, TypeVar
 
 Item = TypeVar("Item")
@@ -14,29 +19,44 @@ Result = TypeVar("Result")
 
 _MAX_WORKERS = 8
 _WAIT_SECONDS = 0.1
-_LARGE_BLOCK_BYTES = 16 << 20
 
-_work: Callable[[int], Any]  # in a worker: gives the result for the item at a position
+_server: ForkServerContext | None = None
+_work: Callable[[Any], Any]  # in a worker
 
 
-def worker_count() -> int:
-    """A daemon, such as a worker of `multiprocessing.Pool`, may have no children."""
+def use_fork_server(preloaded: list[str], starts_now: bool = False) -> None:
+    """Not for library calls: the server's workers import the program's main module again."""
+    from multiprocessing.forkserver import ensure_running
+
+    global _server
+    _server = multiprocessing.get_context("forkserver")
+    _server.set_forkserver_preload(preloaded)
+    if starts_now and core_count() > 1:
+        ensure_running()
+
+
+def core_count() -> int:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    return 1 if multiprocessing.current_process().daemon else min(cores, _MAX_WORKERS)
+    return min(cores, _MAX_WORKERS)
+
+
+def worker_context() -> ForkContext | ForkServerContext | None:
+    """None where no worker can be started safely. A daemon, such as one of `multiprocessing.Pool`, may have none."""
+    if multiprocessing.current_process().daemon:
+        return None
+    threads = Path("/proc/self/task")
+    is_alone = threads.is_dir() and len(list(threads.iterdir())) == 1
+    return _server or (multiprocessing.get_context("fork") if is_alone else None)
 
 
 def parallel_map(
     function: Callable[[Item], Result], items: Sequence[Item], while_waiting: Callable[[], None] = lambda: None
 ) -> list[Result]:
-    """The results in order. Only they are pickled: the workers inherit the function and the items.
-
-    A fork copies no threads, so the function must not use Polars, DuckDB or anything else that keeps some.
-    """
-    if (workers := min(worker_count(), len(items))) < 2:
+    """The results in order. The function is pickled once for each worker, so it may carry what the items share."""
+    if (workers := min(core_count(), len(items))) < 2 or not (context := worker_context()):
         return [function(item) for item in items]
-    fork = multiprocessing.get_context("fork")
-    with ProcessPoolExecutor(workers, fork, _start_worker, (lambda position: function(items[position]),)) as pool:
-        futures = [pool.submit(_result_at, position) for position in range(len(items))]
+    with ProcessPoolExecutor(workers, context, _start_worker, (function,)) as pool:
+        futures = [pool.submit(_result_for, item) for item in items]
         try:
             while wait(futures, timeout=_WAIT_SECONDS).not_done:
                 while_waiting()
@@ -45,27 +65,11 @@ def parallel_map(
     return [future.result() for future in futures]
 
 
-def _start_worker(work: Callable[[int], Any]) -> None:
+def _start_worker(work: Callable[[Any], Any]) -> None:
     global _work
     _work = work
-    _start_child()
-
-
-def helper_process() -> ProcessPoolExecutor:
-    """One forked process, which may itself use `parallel_map`. The same limits hold for what it runs."""
-    return ProcessPoolExecutor(1, multiprocessing.get_context("fork"), _start_helper)
-
-
-def _start_helper() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # its parent answers Ctrl-C, and then stops it
-    _start_child()
-
-
-def _start_child() -> None:
-    # Collecting a notebook's discarded connections here would wait for threads that the fork did not copy.
-    gc.freeze()
-    # Once glibc has freed a large block, it keeps smaller ones for reuse and stops handing them back to the kernel.
-    bytes(_LARGE_BLOCK_BYTES)
+    gc.freeze()  # collecting what it inherited would only copy those pages
+    gc.set_threshold(100_000)
     threading.Thread(target=_exit_with_parent, daemon=True).start()
 
 
@@ -76,5 +80,5 @@ def _exit_with_parent() -> None:
         os._exit(1)
 
 
-def _result_at(position: int) -> Any:
-    return _work(position)
+def _result_for(item: Any) -> Any:
+    return _work(item)

@@ -3,10 +3,11 @@
 import click
 
 from pillars.base.citation import CITED_RESULTS, footnote
-from pillars.base.database import open_current_release, rows
+from pillars.base.database import rows
 from pillars.base.errors import unknown_name
 from pillars.base.text import terminal_safe
 from pillars.cli.output import format_option, print_rows, say
+from pillars.questions.release import current_release
 
 
 @click.command("cite")
@@ -17,8 +18,8 @@ def command(result_ids: tuple[str, ...], output_format: str) -> None:
 
     A RESULT_ID is a result_id of the warehouse, or a public ID such as 4.1-0082.
     """
-    with open_current_release() as connection:
-        results = rows(connection, f"{CITED_RESULTS} ORDER BY result_id")
+    with current_release(None) as release:
+        results = rows(release.connection, f"{CITED_RESULTS} ORDER BY result_id")
     cited = []
     for typed in result_ids:
         if not (found := [r for r in results if typed.lower() in (r["result_id"].lower(), r["public_id"])]):

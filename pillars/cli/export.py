@@ -5,11 +5,11 @@ from pathlib import Path
 import click
 
 from pillars.base.catalog.rules import typed_round
-from pillars.base.database import open_current_release
 from pillars.base.errors import PillarsError, UsageError
 from pillars.base.home import write_atomically
 from pillars.base.settings import Settings
 from pillars.cli.output import say
+from pillars.questions.release import current_release
 
 _output_option = click.option(
     "--output",
@@ -39,8 +39,8 @@ def export_round(round_name: str, output: Path) -> None:
     if (as_bytes := WRITERS.get(output.suffix.lower())) is None:
         raise UsageError(f"--output {output} must end in {' or '.join(WRITERS)}.")
     round_name = typed_round(round_name)
-    with open_current_release() as connection:
-        lines = round_table(connection, round_name)
+    with current_release(None) as release:
+        lines = round_table(release.connection, round_name)
     _save(output, as_bytes(lines))
     times = [cell for line in lines for cell in line.values() if isinstance(cell, Time)]
     unverified = sum(not time.is_verified for time in times)

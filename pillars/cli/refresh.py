@@ -8,7 +8,7 @@ import click
 from pillars.base.catalog.rules import typed_round
 from pillars.base.citation import DERIVED_NOTE
 from pillars.base.database import open_release, rows
-from pillars.base.manifest import read_manifest
+from pillars.base.manifest import read_manifest, why_unanswerable
 from pillars.base.settings import Settings
 from pillars.cli.output import say
 from pillars.cli.uplift_tables import print_pairs
@@ -66,6 +66,9 @@ def command(offline: bool, source: Path | None, rounds: str | None, allow_shrink
 
 
 def _summarise(settings: Settings) -> None:
+    if reason := why_unanswerable(settings.home.current):
+        say(reason)
+        return
     with open_release(settings.home.current_release()) as connection:
         [summary] = rows(connection, _SUMMARY)
         own_faults = rows(connection, _OF_USERS_FILES)

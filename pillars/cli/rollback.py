@@ -2,6 +2,7 @@
 
 import click
 
+from pillars.base.manifest import why_unanswerable
 from pillars.base.settings import Settings
 from pillars.cli.output import say
 from pillars.pipelines.publishing.postgres.copying import publish_to_postgres
@@ -21,5 +22,7 @@ def command() -> None:
     with refresh_lock(settings.home):
         before, now = roll_back(settings.home)
         say(f"Rolled back from {before.release} to {now.release}.")
+        if reason := why_unanswerable(settings.home.current):
+            say(reason)
         if settings.postgres_url:
             publish_to_postgres(settings.postgres_url, settings.home.current_release())

@@ -7,7 +7,7 @@ import click
 from pillars.base.database import Row, open_release, rows
 from pillars.base.errors import PillarsError
 from pillars.base.home import Home
-from pillars.base.manifest import damage_to, is_whole, kept_releases
+from pillars.base.manifest import damage_to, is_whole, kept_releases, why_unanswerable
 from pillars.base.settings import Settings
 from pillars.cli.output import format_option, print_rows, say
 from pillars.pipelines.publishing.freshness import freshness
@@ -46,6 +46,8 @@ def command(output_format: str) -> None:
         label = "Current release" if manifest.release == release.name else "   kept release"
         state = "" if manifest.release == release.name or is_whole(home.releases / manifest.release) else ", DAMAGED"
         say(f"{label} {manifest.release}, published {manifest.published_at:%Y-%m-%d %H:%M} UTC{state}")
+    if reason := why_unanswerable(release):
+        say(reason)
     if rolled_back_inputs(home):
         say("A rollback holds until the inputs change, or `pillars refresh --force`.")
     if settings.postgres_url:

@@ -19,12 +19,12 @@ def paragraph(text: str) -> None:
 
 
 def rounds_of(pair: Row) -> str:
-    return "{subject_round} vs {baseline_round}".format(**pair) if pair.get("is_cross_round") else str(pair["round"])
+    return "{subject_round} vs {baseline_round}".format(**pair) if pair["is_cross_round"] else str(pair["round"])
 
 
 def introduce(answer: Uplifts) -> None:
     rounds = set(map(rounds_of, answer.rows))
-    is_one_round = len(rounds) == 1 and not answer.rows[0].get("is_cross_round")
+    is_one_round = len(rounds) == 1 and not answer.rows[0]["is_cross_round"]
     when = (
         f" in {rounds.pop()}, closed division:"
         if is_one_round
@@ -46,7 +46,7 @@ def _chip_columns(pairs: list[Row]) -> dict[str, str]:
 
 
 def _caveats(pair: Row) -> str:
-    marks = {"DO NOT QUOTE": not pair["is_headline"], "ACROSS ROUNDS": pair.get("is_cross_round")}
+    marks = {"DO NOT QUOTE": not pair["is_headline"], "ACROSS ROUNDS": pair["is_cross_round"]}
     return ": ".join(filter(None, [*(mark for mark, applies in marks.items() if applies), pair["caveats"]]))
 
 

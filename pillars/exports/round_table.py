@@ -11,7 +11,6 @@ from pillars.base.citation import (
     FULL_NOTICE,
     SUITE,
     TRADEMARK,
-    is_verified,
     provenance,
 )
 from pillars.base.database import Row, rows
@@ -78,7 +77,7 @@ def _line(results: list[Row], benchmarks: list[str], source: str) -> Line:
     first = results[0]
     chips, nodes, division = first["accelerator_count"], first["node_count"], _DIVISIONS[first["division"]]
     times = {
-        result["benchmark_name"]: Time(result["time_to_train_minutes"], is_verified(result))
+        result["benchmark_name"]: Time(result["time_to_train_minutes"], bool(result["is_as_published"]))
         for result in results
         if result["time_to_train_minutes"] is not None
     }
@@ -116,7 +115,7 @@ def _notes(result: Row) -> list[str]:
     notes = []
     if result["time_to_train_minutes"] is None:
         notes.append(f"no time, since {result['score_reason']}.")
-    if result["published_minutes"] and not is_verified(result):
+    if result["published_minutes"] and not bool(result["is_as_published"]):
         notes.append(f"MLCommons published {result['published_minutes']:.3f} minutes.")
     if result["resubmission_of"]:
         notes.append(f"the same runs as {result['resubmission_of']}.")

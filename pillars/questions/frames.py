@@ -58,6 +58,5 @@ def _column_types() -> dict[str, type[pl.DataType]]:
 def typed_frame(
     rows: Sequence[Mapping[str, Any]], columns: Sequence[str], own_types: Mapping[str, str]
 ) -> pl.DataFrame:
-    """A column that only another version's release has takes the type of its values."""
     types = _column_types() | {name: _DTYPES[kind] for name, kind in own_types.items()}
-    return pl.DataFrame([pl.Series(name, [row[name] for row in rows], types.get(name)) for name in columns])
+    return pl.DataFrame([pl.Series(name, [row[name] for row in rows], types[name]) for name in columns])

@@ -8,7 +8,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from pillars.base.database import attach_release
+from pillars.base.errors import PillarsError
 from pillars.base.home import Home
+from pillars.base.manifest import why_unanswerable
 from pillars.base.settings import Settings
 from pillars.questions.options import AnyPath, as_path
 
@@ -19,6 +21,8 @@ if TYPE_CHECKING:
 
 class Release:
     def __init__(self, path: Path) -> None:
+        if reason := why_unanswerable(path):
+            raise PillarsError(reason)
         # In an engine of its own, which nothing that a user does to their connections can touch.
         self.connection = attach_release(path)
 

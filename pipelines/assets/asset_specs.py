@@ -7,7 +7,7 @@ from typing import Any
 import dagster as dg
 
 from pillars.base.catalog.rules import rounds
-from pillars.base.code_version import EVERYTHING, code_version
+from pillars.base.versions import EVERYTHING, code_version
 from pillars.sql.declarations import tables
 
 

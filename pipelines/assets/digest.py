@@ -2,7 +2,7 @@
 
 import dagster as dg
 
-from pillars.base.code_version import EVERYTHING, code_version
+from pillars.base.versions import EVERYTHING, code_version
 from pillars.pipelines.assets.asset_specs import table_spec
 from pillars.pipelines.assets.materializing import Results, materialize, plain_failures
 from pillars.pipelines.assets.resources import Warehouse

@@ -5,7 +5,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 
 import dagster as dg
 
-from pillars.base.workers import worker_count
+from pillars.base.workers import core_count
 from pillars.pipelines.assets import stages
 from pillars.pipelines.assets.asset_specs import dep_names, table_spec
 from pillars.pipelines.assets.materializing import Made, Results, make, selected_specs
@@ -34,7 +34,7 @@ def _queries(step_name: str, in_order: Sequence[str]) -> dg.AssetsDefinition:
                 earlier.result()
             return make(build, {name: specs[name]}, lambda names: {one: build.run_query(one) for one in names})
 
-        pool = ThreadPoolExecutor(worker_count())
+        pool = ThreadPoolExecutor(core_count())
         try:
             for name in filter(specs.__contains__, in_order):
                 started[name] = pool.submit(run, name)

@@ -5,9 +5,9 @@ from typing import Any
 
 import dagster as dg
 
-from pillars.base.code_version import EVERYTHING, code_version
 from pillars.base.manifest import last_whole_release
 from pillars.base.settings import Settings
+from pillars.base.versions import EVERYTHING, code_version
 from pillars.pipelines.assets.asset_specs import table_spec
 from pillars.pipelines.assets.materializing import Results, materialize, plain_failures
 from pillars.pipelines.assets.resources import Postgres, RefreshOptions, Warehouse
@@ -37,7 +37,7 @@ def release(
     with plain_failures():
         require_current(build)
         states = source_states(build)
-        if (reason := None if refresh.force else reason_not_to_publish(home, states)) is None:
+        if (reason := reason_not_to_publish(home, states, refresh.request)) is None:
             publish(home, build, states)
     name = home.current_release().name
     context.log.info(f"{reason} {name} stays current." if reason else f"Published {name}.")

@@ -17,6 +17,7 @@ from pillars.expectations.checks import Check
 from pillars.pipelines.publishing import quality
 from pillars.pipelines.publishing.postgres.copying import publish_to_postgres
 from pillars.pipelines.runtime.build import Build
+from pillars.pipelines.runtime.fork_server import use_workers
 from pillars.pipelines.runtime.lock import refresh_lock
 from pillars.pipelines.runtime.request import Request
 from pillars.pipelines.specs.download import update_sheets
@@ -68,6 +69,7 @@ class Warehouse(dg.ConfigurableResource["Warehouse"]):
 
     @contextmanager
     def yield_for_execution(self, context: dg.InitResourceContext) -> Iterator[Self]:
+        use_workers()
         if context.run and context.instance:
             context.instance.add_run_tags(context.run.run_id, host_tags())
         with refresh_lock(self.home, context.run.run_id) if context.run else nullcontext():

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import duckdb
 
+from pillars.base.catalog.accelerators import traits
 from pillars.base.catalog.release_names import Names
 from pillars.base.database import Row, literal, rows
 from pillars.base.errors import PillarsError, UsageError, unknown_name
@@ -22,7 +23,6 @@ TOLERANCE = 0.02
 _MOST_FOR_ROUNDING = 0.06
 _MODELLED_TABLES = {"model_parameters", "model_predictions", "uplift_attribution"}
 _SPARSE_FIELDS = ("tf32_tflops", "bf16_tflops", "fp8_tflops", "int8_tops", "fp6_tflops", "fp4_tflops")
-_QUOTE_SPARSITY = ("NVIDIA", "AMD")
 _LONGEST_EVIDENCE = 2000
 
 
@@ -138,7 +138,7 @@ class Checker:
         if not (asked.over or asked.over_field):
             value = _in_unit(value, asked.field, unit)
             vendor = self._predictor.inputs.accelerators[self._names.accelerator(asked.accelerator)]["vendor"]
-            if asked.field.lower() not in _SPARSE_FIELDS or vendor not in _QUOTE_SPARSITY:
+            if asked.field.lower() not in _SPARSE_FIELDS or vendor not in traits().vendors_that_quote_sparsity:
                 return Observation(value, evidence)
             return Observation(
                 value,

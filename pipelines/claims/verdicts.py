@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 INPUT_TABLES = (
     *("accelerators", "accelerator_specs", "platforms", "benchmarks", "rounds", "systems", "results"),
-    *("per_accelerator_performance", "uplifts", "submitter_uplifts", "uplift_evidence"),
+    *("per_accelerator_performance", "result_phases", "uplifts", "submitter_uplifts", "uplift_evidence"),
     *("model_parameters", "model_draws", "model_predictions", "model_validation", "uplift_attribution"),
 )
 

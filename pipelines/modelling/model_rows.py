@@ -1,6 +1,6 @@
 """The model's tables, from a build's results and chips."""
 
-from collections import defaultdict
+from functools import partial
 from typing import TYPE_CHECKING
 
 import msgspec
@@ -65,19 +65,17 @@ def model_tables(build: "Build") -> dict[str, "pl.DataFrame | list[Row]"]:
 
 def _by_series(model: Model, inputs: Inputs, uplifts: list[Row]) -> tuple[list[Row], list[Row]]:
     """Predictions and attribution, on all cores. No two series share any work."""
-    results_of, uplifts_of = defaultdict(list), defaultdict(list)
-    for result in inputs.results:
-        results_of[result["comparable_series"]].append(result)
+    uplifts_of: dict[str, list[Row]] = {result["comparable_series"]: [] for result in inputs.results}
     for uplift in uplifts:
         uplifts_of[uplift["comparable_series"]].append(uplift)
-    curves = Curves(model)
-
-    def of_series(name: str) -> tuple[list[Row], list[Row]]:
-        predictions = _prediction_rows(model, curves, inputs, results_of[name])
-        return predictions, attribution_rows(model, inputs, uplifts_of[name])
-
-    found = parallel_map(of_series, sorted(results_of, key=lambda name: -len(uplifts_of[name])))
+    found = parallel_map(partial(_of_series, model, inputs), sorted(uplifts_of.items(), key=lambda one: -len(one[1])))
     return [row for some, _ in found for row in some], [row for _, some in found for row in some]
+
+
+def _of_series(model: Model, inputs: Inputs, work: tuple[str, list[Row]]) -> tuple[list[Row], list[Row]]:
+    series, uplifts = work
+    results = [result for result in inputs.results if result["comparable_series"] == series]
+    return _prediction_rows(model, Curves(model), inputs, results), attribution_rows(model, inputs, uplifts)
 
 
 def _prediction_rows(model: Model, curves: Curves, inputs: Inputs, results: list[Row]) -> list[Row]:
@@ -100,7 +98,7 @@ def _published_rows(model: Model, inputs: Inputs) -> list[Row]:
     found = []
     for number, row in enumerate(published(), start=1):
         modelled = None
-        if (measurement := as_measurement(row, inputs.chips)) and row.sequence_length:
+        if (measurement := as_measurement(row, inputs.chips_to_plan)) and row.sequence_length:
             modelled = row.sequence_length / model.seconds_per_sample(measurement)
         found.append(
             {

@@ -7,10 +7,10 @@ from pathlib import Path
 
 from pillars.base.catalog.rules import benchmark_named, squeeze
 from pillars.base.errors import PillarsError
-from pillars.base.rounding import decimals_of
 from pillars.base.spreadsheet.headers import Warn, find_table
 from pillars.base.spreadsheet.numbers import decimal_mark_of
 from pillars.base.spreadsheet.rows import SUMMARY_LABELS, Row
+from pillars.pipelines.official.rounding import decimals_of
 from pillars.pipelines.submissions.parsers.system_file import MAX_COUNT
 
 # It marks a table that `pillars export round` wrote, whose times would otherwise verify themselves.

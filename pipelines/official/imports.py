@@ -12,10 +12,10 @@ from pillars.base.catalog.rules import FOLDER
 from pillars.base.database import Row
 from pillars.base.errors import PillarsError
 from pillars.base.home import Home, write_atomically
-from pillars.base.rounding import decimals_of, is_as_published
 from pillars.pipelines.official.export import Entry, read_export
 from pillars.pipelines.official.matching import reconcile
 from pillars.pipelines.official.renumbering import reassigned_ids, updated
+from pillars.pipelines.official.rounding import decimals_of, is_as_published
 from pillars.pipelines.runtime.findings import user_file_finding
 
 OUTPUT_TABLES = ("raw_public_ids", "official_differences", "raw_official_findings")

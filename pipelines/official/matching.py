@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 
 from pillars.base.catalog.rules import squeeze
 from pillars.base.database import Row
-from pillars.base.rounding import is_as_published, rounding
 from pillars.pipelines.official.export import Entry
+from pillars.pipelines.official.rounding import is_as_published, rounding
 
 # A time printed this finely identifies a result by itself.
 _FINGERPRINT_ROUNDING = 2e-6

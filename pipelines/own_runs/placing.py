@@ -10,8 +10,6 @@ from pillars.base.catalog.rules import benchmarks, series_of
 from pillars.base.database import Row, literal, rows
 from pillars.pipelines.own_runs.gaps import AGAINST, GAP_KEYS, Timing, gap_factors, gap_sentence, median_timing
 
-_PHASE_COLUMNS = ("training_minutes", "training_samples_per_second_per_accelerator")
-
 
 class Placing(NamedTuple):
     standing: Row
@@ -22,8 +20,7 @@ def place(
     connection: duckdb.DuckDBPyConnection, result: Row, accelerator: str, count: int, precision: str | None
 ) -> Placing:
     """Among the closed-division results of the same series, and of this precision if any is known to have it."""
-    has_phases = bool(rows(connection, "SELECT 1 FROM duckdb_tables() WHERE table_name = 'result_phases'"))
-    on_chip = _public_results(connection, result, accelerator, has_phases)
+    on_chip = _public_results(connection, result, accelerator)
     at_count = [peer for peer in on_chip if peer["accelerator_count"] == count]
     alike = [peer for peer in at_count if precision and _width(peer["precision"]) == _width(precision)]
     peers = alike or at_count
@@ -54,18 +51,15 @@ def place(
         **dict.fromkeys((*GAP_KEYS, "gap_explanation")),
     }
     if rank:
-        standing |= _gaps(Timing.of(result | {"time_to_train_minutes": own}), list(map(Timing.of, peers)), has_phases)
+        standing |= _gaps(Timing.of(result | {"time_to_train_minutes": own}), list(map(Timing.of, peers)))
     return Placing(standing, peers)
 
 
-def _public_results(
-    connection: duckdb.DuckDBPyConnection, result: Row, accelerator: str, has_phases: bool
-) -> list[Row]:
+def _public_results(connection: duckdb.DuckDBPyConnection, result: Row, accelerator: str) -> list[Row]:
     """Repeated runs count once."""
     benchmark = result["benchmark"]
     newest = benchmarks()[benchmark].series[-1][1] if benchmark in benchmarks() else None
     series = result["comparable_series"] or (series_of(benchmark, newest) if newest else "")
-    phases = "LEFT JOIN result_phases USING (result_id)" if has_phases else ""
     return rows(
         connection,
         f"""
@@ -77,10 +71,11 @@ def _public_results(
             global_batch_size,
             samples_to_converge,
             scaling_factor,
-            {", ".join(column if has_phases else f"NULL AS {column}" for column in _PHASE_COLUMNS)}
+            training_minutes,
+            training_samples_per_second_per_accelerator
         FROM per_accelerator_performance
         JOIN (SELECT result_id, scaling_factor FROM results) USING (result_id)
-        {phases}
+        LEFT JOIN result_phases USING (result_id)
         WHERE is_comparable AND NOT is_resubmission
             AND comparable_series = {literal(series)} AND accelerator = {literal(accelerator)}
         ORDER BY time_to_train_minutes, result_id
@@ -106,12 +101,11 @@ def _about_precision(precision: str | None, alike: list[Row], at_count: list[Row
     return "" if counts.keys() == {"unknown"} else f" All precisions are used ({mix}); --precision chooses one."
 
 
-def _gaps(own: Timing, ranked: list[Timing], has_phases: bool) -> Row:
+def _gaps(own: Timing, ranked: list[Timing]) -> Row:
     gaps: Row = {}
     sentences = []
     for name, other in zip(AGAINST, (ranked[0], median_timing(ranked)), strict=True):
         gaps[f"gap_to_{name}"] = own.minutes / other.minutes
         gaps |= {f"{name}_{cause}_factor": factor for cause, factor in gap_factors(own, other).items()}
         sentences.append(gap_sentence(own, other, name))
-    advice = [] if has_phases else ["An earlier Pillars built this release; `pillars refresh` adds the phases."]
-    return gaps | {"gap_explanation": " ".join(sentences[: len(ranked)] + advice)}
+    return gaps | {"gap_explanation": " ".join(sentences[: len(ranked)])}

@@ -7,7 +7,7 @@ import msgspec
 
 from pillars.base.catalog.rules import round_order
 from pillars.base.home import Home, write_atomically
-from pillars.base.manifest import read_manifest
+from pillars.base.manifest import read_manifest, why_unanswerable
 from pillars.base.settings import Settings
 from pillars.pipelines.publishing.webhook import post_summary
 
@@ -21,6 +21,8 @@ def announce_new_rounds(settings: Settings) -> list[str]:
     """The rounds that were posted. One whose message does not get through is left for the next refresh."""
     home, posted = settings.home, []
     release = home.current_release()
+    if why_unanswerable(release):
+        return []
     announced = _stored(home) or _begin(home, release)
     for name in _rounds_of(release):
         if round_order(name) <= announced.after or name in announced.rounds:

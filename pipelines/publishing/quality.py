@@ -6,13 +6,12 @@ from pathlib import Path
 
 import msgspec
 
-from pillars.base.code_version import code_version
 from pillars.base.database import rows
 from pillars.base.errors import PillarsError
-from pillars.base.workers import worker_count
+from pillars.base.versions import code_version
+from pillars.base.workers import core_count, parallel_map
 from pillars.expectations.checks import ROWS_NAMED, Check, Documents, Offenders, Subject
 from pillars.expectations.rules import Rule, rules_of
-from pillars.pipelines.publishing.validator import validate_tables
 from pillars.pipelines.runtime.build import Build, tables_read_by
 from pillars.sql.declarations import ABOUT_THE_RELEASE, tables
 
@@ -46,12 +45,22 @@ def _validations(build: Build, names: Sequence[str]) -> list[_Validation]:
     if due:
         # The largest first, so that no core is left to finish one alone.
         in_order = sorted(due, key=lambda name: -build.path(name).stat().st_size)
-        with ThreadPoolExecutor(worker_count()) as pool:
+        with ThreadPoolExecutor(core_count()) as pool:
             subjects = list(pool.map(lambda name: _subject(build, name), in_order))
         for name, outcome in zip(in_order, validate_tables(subjects), strict=True):
             found[name] = _Validation(due[name], *outcome)
             build.save(f"validations/{name}", found[name])
     return [found[name] for name in names]
+
+
+def validate_tables(subjects: Sequence[Subject]) -> list[tuple[list[Check], Documents]]:
+    return parallel_map(_validate_table, subjects)
+
+
+def _validate_table(subject: Subject) -> tuple[list[Check], Documents]:
+    from pillars.expectations.validation import validate_table
+
+    return validate_table(subject)
 
 
 def _subject(build: Build, name: str) -> Subject:

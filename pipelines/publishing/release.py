@@ -8,11 +8,11 @@ from pathlib import Path
 
 import msgspec
 
-from pillars.base.code_version import EVERYTHING, code_version
 from pillars.base.errors import PillarsError
 from pillars.base.home import Home
 from pillars.base.manifest import FILE_NAME, Manifest, checksum, last_release, last_whole_release
 from pillars.base.source_state import SourceState
+from pillars.base.versions import EVERYTHING, answering_version, code_version
 from pillars.pipelines.publishing import switching as history
 from pillars.pipelines.publishing.files import write_duckdb, write_table_files
 from pillars.pipelines.publishing.quality import write_documents
@@ -37,6 +37,7 @@ def publish(home: Home, build: Build, sources: list[SourceState]) -> Manifest:
     now, previous = datetime.now(UTC).replace(microsecond=0), last_release(home)
     name = f"{history.next_number(home):06}-{now:%Y%m%dT%H%M%SZ}"
     manifest = Manifest(name, previous.release if previous else None, now, code_version(*EVERYTHING), sources)
+    manifest.pillars_version = answering_version()
     draft = home.releases / ".draft"
     shutil.rmtree(draft, ignore_errors=True)
     try:

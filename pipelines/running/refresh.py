@@ -10,8 +10,8 @@ from pillars.pipelines.publishing.announcing import announce_new_rounds
 from pillars.pipelines.publishing.decision import reason_not_to_publish
 from pillars.pipelines.publishing.ending import begin_refresh, described, end_refresh, post_failure
 from pillars.pipelines.publishing.postgres.connection import lag
-from pillars.pipelines.publishing.validator import validator_with_head_start
 from pillars.pipelines.runtime.build import Build
+from pillars.pipelines.runtime.fork_server import use_workers
 from pillars.pipelines.runtime.lock import BusyError, refresh_lock
 from pillars.pipelines.runtime.request import Request
 from pillars.pipelines.runtime.user_files import read_user_files
@@ -54,7 +54,7 @@ def _run_if_due(settings: Settings, request: Request) -> tuple[str | None, list[
         sheets = pool.submit(update_sheets, settings, request.is_online)
         rounds = ask_versions(settings, request)
     states = [*rounds.all_states(), *sheets.result(), *read_user_files(settings.home)]
-    reason = None if request.force else reason_not_to_publish(settings.home, states)
+    reason = reason_not_to_publish(settings.home, states, request)
     if reason and settings.postgres_url and lag(settings.postgres_url, settings.home.current_release()):
         reason = None
     # A failure belongs in Dagster's history, even if it changes nothing.
@@ -64,7 +64,7 @@ def _run_if_due(settings: Settings, request: Request) -> tuple[str | None, list[
     build = Build(settings.home.build)
     build.save("asked_rounds", rounds)
     build.save("asked_sheets", sheets.result())
-    with validator_with_head_start():
-        from pillars.pipelines.running.in_process import run_refresh_job
+    use_workers(starts_now=True)
+    from pillars.pipelines.running.in_process import run_refresh_job
 
-        return reason, run_refresh_job(settings.home, request)
+    return reason, run_refresh_job(settings.home, request)

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import msgspec
 
-from pillars.base.code_version import EVERYTHING, code_version
+from pillars.base.versions import EVERYTHING, code_version
 from pillars.pipelines.runtime.build import Build
 
 

@@ -5,7 +5,7 @@ from datetime import date
 
 from msgspec.structs import replace
 
-from pillars.base.code_version import code_version
+from pillars.base.versions import code_version
 from pillars.pipelines.runtime.findings import Finding
 from pillars.pipelines.specs.figures import FIELDS, Figure, Unreadable
 from pillars.pipelines.specs.recipes import sheets

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import msgspec
 
-from pillars.base.code_version import code_version
 from pillars.base.home import write_atomically
+from pillars.base.versions import code_version
 from pillars.pipelines.submissions.parsers.facts import Facts
 
 SNAPSHOT = "snapshot"

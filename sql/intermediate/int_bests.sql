@@ -62,6 +62,10 @@ SELECT
     *,
     min(time_to_train_minutes) OVER so_far AS record_minutes,
     arg_min(round, (time_to_train_minutes, round_order)) OVER so_far AS record_round,
-    time_to_train_minutes > 1.15 * record_minutes AS is_outdated
+    time_to_train_minutes > 1.15 * record_minutes AS is_outdated,
+    row_number() OVER (
+        PARTITION BY scope, comparable_series, accelerator, accelerator_count
+        ORDER BY time_to_train_minutes, is_resubmission, round_order
+    ) = 1 AS is_best_ever
 FROM bests
 WINDOW so_far AS (PARTITION BY scope, comparable_series, accelerator, accelerator_count ORDER BY round_order)

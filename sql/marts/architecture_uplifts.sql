@@ -1,15 +1,65 @@
 -- One row per benchmark and two architectures: the best evidence among the chips that stand for them, chosen as in
 -- best_uplifts. Derived, and not verified by MLCommons.
-WITH chosen AS (
-    SELECT *
-    FROM uplift_evidence
-    WHERE is_architecture_pair
-    QUALIFY evidence_order = min(evidence_order) OVER (PARTITION BY benchmark, subject_architecture, baseline_architecture)
-)
-
 SELECT
-    *,
-    exp(avg(ln(uplift)) FILTER (is_headline) OVER architectures) AS overall_uplift,
-    count(*) FILTER (is_headline) OVER architectures AS overall_benchmark_count
-FROM chosen
-WINDOW architectures AS (PARTITION BY subject_architecture, baseline_architecture)
+    benchmark,
+    round,
+    round_order,
+    comparable_series,
+    subject,
+    baseline,
+    uplift,
+    median_uplift,
+    basis,
+    is_headline,
+    is_smallest_count,
+    precision_match,
+    has_preview_system,
+    has_far_behind_result,
+    has_outdated_result,
+    has_unused_format,
+    has_resubmission,
+    is_scaling_near_linear,
+    caveats,
+    subject_run_round,
+    baseline_run_round,
+    subject_count,
+    subject_result_id,
+    subject_minutes,
+    subject_submitter,
+    subject_organization,
+    subject_framework,
+    subject_availability,
+    subject_precision,
+    subject_median_minutes,
+    subject_submitter_count,
+    baseline_count,
+    baseline_result_id,
+    baseline_minutes,
+    baseline_submitter,
+    baseline_organization,
+    baseline_framework,
+    baseline_availability,
+    baseline_precision,
+    baseline_median_minutes,
+    baseline_submitter_count,
+    is_cross_round,
+    subject_round,
+    baseline_round,
+    evidence_order,
+    best_uplift,
+    best_uplift_on_8,
+    subject_best_result_id,
+    subject_best_minutes,
+    subject_best_round,
+    subject_best_precision,
+    baseline_best_result_id,
+    baseline_best_minutes,
+    baseline_best_round,
+    baseline_best_precision,
+    subject_architecture,
+    baseline_architecture,
+    is_architecture_pair,
+    overall_uplift,
+    overall_benchmark_count
+FROM int_answers
+WHERE question[1] = 'architectures'

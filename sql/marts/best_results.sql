@@ -16,8 +16,4 @@ SELECT
     submitter_count,
     is_far_behind
 FROM int_bests
-WHERE scope = ''
-QUALIFY row_number() OVER (
-    PARTITION BY comparable_series, accelerator, accelerator_count
-    ORDER BY time_to_train_minutes, is_resubmission, round_order
-) = 1
+WHERE scope = '' AND is_best_ever

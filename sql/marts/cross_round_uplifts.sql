@@ -23,6 +23,5 @@ SELECT
     baseline_minutes,
     baseline_median_minutes,
     baseline_submitter_count
-FROM int_comparisons
-ANTI JOIN uplifts USING (comparable_series, subject, baseline)
-WHERE is_nearest_across_rounds
+FROM int_pairs
+WHERE has_never_met AND is_nearest_across_rounds

@@ -35,5 +35,5 @@ SELECT
     baseline_framework,
     baseline_availability,
     baseline_precision
-FROM int_comparisons
+FROM int_pairs
 WHERE scope <> ''

@@ -42,5 +42,5 @@ SELECT
     baseline_precision,
     baseline_median_minutes,
     baseline_submitter_count
-FROM int_comparisons
+FROM int_pairs
 WHERE scope = '' AND NOT is_cross_round

@@ -1,5 +1,4 @@
 import json
-import math
 import os
 import subprocess
 import sys
@@ -24,7 +23,12 @@ def test_explain_splits_the_very_pairs_that_uplift_shows(real_warehouse, whose):
     assert len(pairs) == 7
     for pair in pairs:
         own = [row for row in causes if row["benchmark"] == pair["benchmark"]]
-        assert math.prod(row["factor"] for row in own) == pytest.approx(pair["uplift"])
+        assert {(row["subject_result_id"], row["uplift"]) for row in own} == {
+            (pair["subject_result_id"], pair["uplift"])
+        }
+        factors = {row["cause"]: row["factor"] for row in own}
+        # B200 has 2.3 times the peak and the bandwidth, and the two pillars together can bring no more.
+        assert 1.3 < factors["compute"] * factors["memory"] < 2.4
         assert own[0]["subject_limiting_pillar"] in ("compute", "memory", "interconnect")
 
 

@@ -5,7 +5,6 @@ from pathlib import Path
 import polars as pl
 import pytest
 
-from pillars.base.catalog.precisions import BITS, usual_precisions
 from pillars.base.home import Home
 from pillars.expectations import __file__ as expectations_file
 from pillars.models.fit.inputs import Inputs
@@ -101,17 +100,3 @@ def test_on_real_results_the_model_halves_the_error_of_simple_ratios(released):
     [chosen] = (row for row in pooled.values() if row["is_chosen"])
     assert chosen["median_uplift_error"] < min(0.12, pooled["bandwidth_ratio"]["median_uplift_error"] / 2)
     assert 0.7 <= chosen["interval_coverage"] <= 0.9
-
-
-def test_the_model_and_the_warehouse_find_the_same_formats_worth_using(released):
-    with released.connect(INPUT_TABLES) as connection:
-        inputs = Inputs.read(connection)
-    unstated = [
-        result for result in inputs.results if not result["precision"] and result["accelerator"] in inputs.chips
-    ]
-    assert {result["assumed_precision"] for result in unstated} == {"fp8", "bf16"}
-    for result in unstated:
-        usual = filter(
-            inputs.chips[result["accelerator"]].has_format, usual_precisions(result["benchmark"], result["round"])
-        )
-        assert result["assumed_precision"] == min(usual, key=BITS.get, default="bf16")

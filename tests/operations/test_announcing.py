@@ -9,6 +9,8 @@ from pillars.pipelines.publishing.announcing import announce_new_rounds
 from pillars.pipelines.publishing.webhook import post_summary
 from tests.builders import result_files, small_round
 
+pytestmark = pytest.mark.usefixtures("remembered_work")
+
 
 @pytest.mark.slow
 def test_a_new_round_is_announced_once_and_only_when_it_is_published(pillars, github, posted, monkeypatch):

@@ -17,6 +17,8 @@ from pillars.pipelines.publishing.last_check import last_check, record
 from pillars.pipelines.running.dagster_instance import fail_dead_runs, open_history
 from tests.builders import small_round, write
 
+pytestmark = pytest.mark.usefixtures("remembered_work")
+
 
 @pytest.fixture
 def source(tmp_path):

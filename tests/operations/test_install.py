@@ -96,11 +96,6 @@ def test_the_command_and_the_api_work_in_any_folder(install, refreshed_folder, s
     assert (package / "dagster.yaml").read_text() == (source / "dagster.yaml").read_text()
 
 
-def test_dagster_finds_the_definitions_by_their_first_name(install, tmp_path):
-    script = "from pipelines.definitions import defs; print(type(defs).__name__)"
-    assert run(install("wheel") / "python", "-c", script, cwd=tmp_path).strip() == "Definitions"
-
-
 @pytest.mark.parametrize("form", ["wheel", "editable"])
 def test_a_notebook_uses_it_beside_jupysql(install, refreshed_folder, source, tmp_path, form):
     enough_for_workers = {f"{result}/result_{n}.txt": run_log(result + n) for result in range(1, 81) for n in range(3)}

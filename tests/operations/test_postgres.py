@@ -10,7 +10,7 @@ from pillars.pipelines.publishing.postgres import publishing
 from pillars.sql.declarations import marts
 from tests.builders import result_files, run_log, small_round, write
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("remembered_work")]
 
 
 def ask(url, query):

@@ -1,4 +1,4 @@
-"""A home folder that Pillars 0.1.0 made, in the hands of today's code."""
+"""A home folder that an earlier Pillars made, in the hands of today's code."""
 
 import json
 import os
@@ -8,11 +8,12 @@ from pathlib import Path
 
 import pytest
 
+from pillars import connect
 from tests.builders import result_files, small_round, write
 
 pytestmark = pytest.mark.slow
 
-FIRST_RELEASE = "11874da"
+MAIN_MODULES = {"11874da": "pipelines.cli.main", "a3e4f9e": "pillars.cli.main"}
 USER_FILES = {
     "specs.csv": "accelerator,vendor,bf16_tflops,memory_gb,memory_bandwidth_gb_s,scale_up_bandwidth_gb_s\n"
     "Zephyr 2,Acme,1800,192,6000,1200\n",
@@ -32,17 +33,27 @@ QUESTIONS = [
     ("uplift", "b200", "h100"),
     ("cite", "4.1-0001", "4.1-0002"),
 ]
+STOPPED = [
+    "uplift b200 h100",
+    "explain b200 h100",
+    "predict --accelerator b200 --benchmark gpt3 --count 8",
+    "plan --model llama-3.1-8b --on b200:8",
+    "recommend --workload hpc",
+    "digest",
+    "cite 4.1-0001",
+    "export round v4.1 --output never.csv",
+]
 
 
-@pytest.fixture
-def old_pillars(pillars, tmp_path):
+@pytest.fixture(params=MAIN_MODULES)
+def old_pillars(request, pillars, tmp_path):
     code = tmp_path / "old-code"
     code.mkdir()
-    archive = subprocess.check_output(["git", "archive", FIRST_RELEASE], cwd=Path(__file__).parents[2])
+    archive = subprocess.check_output(["git", "archive", request.param], cwd=Path(__file__).parents[2])
     subprocess.run(["tar", "-x", "-C", code], input=archive, check=True)
 
     def run(*arguments):
-        command = [sys.executable, "-c", "from pipelines.cli.main import main; main()", *arguments]
+        command = [sys.executable, "-c", f"from {MAIN_MODULES[request.param]} import main; main()", *arguments]
         settings = {"PYTHONPATH": str(code), "PILLARS_HOME": str(pillars.home)}
         return subprocess.check_output(command, cwd=code, env=os.environ | settings, text=True)
 
@@ -67,6 +78,17 @@ def assert_every_command_answers(pillars, old_answers):
     assert pillars.release in pillars("status").err
 
 
+def assert_it_opens_but_questions_stop(pillars, old_answers):
+    for question, old_rows in old_answers.items():
+        if question[0] == "sql":
+            assert pillars.rows(*question) == old_rows
+    assert pillars.release in pillars("status").err
+    with connect(pillars.home) as connection:
+        assert connection.sql("SELECT count(*) FROM results").fetchall() == [(3,)]
+    for question in STOPPED:
+        assert "Run `pillars refresh --offline`" in pillars(*question.split(), status=1).err
+
+
 def test_an_old_home_is_queried_refreshed_and_rolled_back(pillars, old_pillars, tmp_path):
     source = tmp_path / "source"
     write(source / "training_results_v4.1", small_round() | result_files(110, submitter="Bolt"))
@@ -79,7 +101,7 @@ def test_an_old_home_is_queried_refreshed_and_rolled_back(pillars, old_pillars, 
     answers = {question: json.loads(old_pillars(*question, "--format", "json")) for question in QUESTIONS}
     assert all(answers.values())
     assert ["Result verified" in row["footnote"] for row in answers[QUESTIONS[-1]]] == [True, False]
-    assert_every_command_answers(pillars, answers)
+    assert_it_opens_but_questions_stop(pillars, answers)
 
     for options in (["--offline"], ["--source", source]):
         before = pillars.release
@@ -93,7 +115,9 @@ def test_an_old_home_is_queried_refreshed_and_rolled_back(pillars, old_pillars, 
     pillars("rollback")
     pillars("rollback")
     assert pillars.release == second
-    assert_every_command_answers(pillars, answers)
+    assert_it_opens_but_questions_stop(pillars, answers)
     pillars("rollback")
     assert pillars.release == first
     assert stored.items() <= stored_files(pillars.home).items()
+    pillars("refresh", "--offline")
+    assert_every_command_answers(pillars, answers)

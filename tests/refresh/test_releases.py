@@ -21,6 +21,8 @@ from tests.conftest import Pillars
 
 HOPPER = "Acme/results/hopper/gpt3"
 
+pytestmark = pytest.mark.usefixtures("remembered_work")
+
 
 def write_source(folder):
     with mock.patch("tests.builders._runs_made", count()):  # the same logs each time

@@ -22,7 +22,7 @@ from tests.upstream import DROP
 EDITED = "Acme/results/hopper/gpt3/result_1.txt"
 TOKEN = "made-up-token-0123"
 
-pytestmark = pytest.mark.usefixtures("own_snapshot")
+pytestmark = [pytest.mark.usefixtures("own_snapshot"), pytest.mark.usefixtures("remembered_work")]
 
 
 @pytest.fixture

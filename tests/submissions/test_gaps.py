@@ -100,9 +100,11 @@ def test_logs_without_phases_still_show_their_samples(real_warehouse, tmp_path):
     assert "is not split, since your logs do not show each evaluation's eval_start" in row["gap_explanation"]
 
 
-def test_a_release_without_phases_says_how_to_get_them():
+def test_a_public_result_without_phases_leaves_part_of_the_gap_unsplit():
     connection = duckdb.connect()
     connection.execute(
+        "CREATE TABLE result_phases "
+        "(result_id TEXT, training_minutes DOUBLE, training_samples_per_second_per_accelerator DOUBLE);"
         "CREATE TABLE results AS SELECT 'a' AS result_id, 1e0 AS scaling_factor;"
         "CREATE TABLE per_accelerator_performance AS SELECT 'a' AS result_id, 8 AS accelerator_count, "
         "8e0 AS time_to_train_minutes, NULL AS precision, 8 AS global_batch_size, 100e0 AS samples_to_converge, "
@@ -113,4 +115,3 @@ def test_a_release_without_phases_says_how_to_get_them():
     standing, _ = place(connection, own, "b200", 8, None)
     assert [standing[f"best_{cause}_factor"] for cause in CAUSES] == [None, None, 1.1, 1]
     assert "A factor of 1.136 is not split" in standing["gap_explanation"]
-    assert "`pillars refresh` adds the phases" in standing["gap_explanation"]

@@ -102,9 +102,10 @@ def results(*rounds):
 
 
 @given(results("v1"), results("v2"), st.lists(results("v1", "v2"), max_size=30), st.floats(0.5, 3))
-def test_factors_multiply_to_the_gain_whatever_the_results(old, new, others, compute):
+def test_a_gain_has_the_causes_that_changed_and_no_rest_where_all_are_measured(old, new, others, compute):
     causes, rest = split(old, new, *others, compute=compute)
     gain = old["time_to_train_minutes"] / new["time_to_train_minutes"]
-    assert math.prod(factor for factor, _ in causes.values()) * rest == pytest.approx(gain, rel=1e-3)
+    if {basis for _, basis in causes.values()} == {"measured"}:
+        assert (math.prod(factor for factor, _ in causes.values()), rest) == pytest.approx((gain, 1), rel=1e-3)
     assert ("hardware" in causes) == (old["accelerator"] != new["accelerator"])
     assert ("scale" in causes) == (old["accelerator_count"] != new["accelerator_count"])

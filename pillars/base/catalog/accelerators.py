@@ -3,7 +3,29 @@
 from functools import cache
 from typing import Any
 
+import msgspec
+
 from pillars.base.catalog.rules import load, load_rows
+
+
+class StandIn(msgspec.Struct, forbid_unknown_fields=True):
+    like: str
+    figures: dict[str, float]
+    remark: str
+
+
+class Traits(msgspec.Struct, forbid_unknown_fields=True):
+    never_throttled: set[str]
+    vendors_with_mesh_layouts: set[str]
+    vendors_that_quote_sparsity: set[str]
+    refreshes: dict[str, str]
+    softmax: dict[str, tuple[float, float]]
+    stand_ins: dict[str, StandIn]
+
+
+@cache
+def traits() -> Traits:
+    return load("chip_traits.toml", Traits)
 
 
 @cache

@@ -7,9 +7,10 @@ from functools import cache
 
 import msgspec
 
-from pillars.base.catalog.rules import load, round_order
+from pillars.base.catalog.rules import load
 
 BASE_PRECISION = "bf16"
+USUAL_PRECISION = "fp8"  # for work that nobody has run on the chip
 BITS = {"fp4": 4, "fp6": 6, "fp8": 8, BASE_PRECISION: 16}  # lowest first
 # With INT8, which is never assumed of a result.
 FORMAT_BITS = dict(sorted((BITS | {"int8": 8}).items(), key=lambda item: item[1]))
@@ -28,13 +29,3 @@ class PrecisionUse(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 @cache
 def precision_uses() -> list[PrecisionUse]:
     return load("assumed_precisions.toml", dict[str, list[PrecisionUse]])["in_use"]
-
-
-@cache
-def usual_precisions(benchmark: str, round_name: str) -> list[str]:
-    """Those that a chip is assumed to use, if it gains by them."""
-    return [
-        use.precision
-        for use in precision_uses()
-        if use.is_usual and benchmark in use.benchmarks and round_order(use.since) <= round_order(round_name)
-    ]

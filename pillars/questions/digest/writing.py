@@ -5,7 +5,6 @@ import duckdb
 from pillars.base.catalog.release_names import Names
 from pillars.base.citation import FULL_NOTICE, SUITE
 from pillars.base.database import rows
-from pillars.base.errors import PillarsError
 from pillars.questions.digest import gains, lead, newcomers, records, vendors, wording
 from pillars.questions.digest.document import Digest, Section, Text
 from pillars.questions.digest.facts import Facts
@@ -18,8 +17,6 @@ def digest_markdown(connection: duckdb.DuckDBPyConnection, round: str | None = N
 
 def digest_of(connection: duckdb.DuckDBPyConnection, round: str | None = None) -> Digest:
     """With no round, the newest."""
-    if ("round_gains",) not in connection.execute("SHOW TABLES").fetchall():
-        raise PillarsError("An earlier Pillars built this release, which has no digests. Run `pillars refresh`.")
     [newest] = rows(connection, "SELECT arg_max(round, round_order) AS round FROM rounds")
     facts = Facts(connection, newest["round"] if round is None else Names(connection).round(round))
     opening = lead.paragraphs(facts)

@@ -1,20 +1,29 @@
 """The main causes of an uplift, in sentences."""
 
 import math
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import cache
+from statistics import geometric_mean
 
+from pillars.base.catalog.rules import load
 from pillars.base.database import Row
 
 _WORTH_NAMING, _MOST_NAMED = math.log(1.03), 3
-_WORDS = {
-    "samples": "the samples needed",
-    "evaluation": "time spent evaluating",
-    "scaling_factor": "the scaling factor set in review",
-    "scale": "the chip count and batch",
-    "parallelism": "how the model is split",
-    "power": "the power limit",
-    "software": "the round's software",
-    "maturity": "the architectures' age",
-}
+
+
+@cache
+def cause_words() -> dict[str, dict[str, str]]:
+    """Each cause's name and meaning."""
+    return load("causes.toml", dict[str, dict[str, str]])
+
+
+def overall_factors(of_pairs: Iterable[Row]) -> dict[str, float]:
+    """By cause, over the quotable pairs. They multiply to the overall uplift."""
+    factors: dict[str, list[float]] = defaultdict(list)
+    for row in of_pairs:
+        factors[row["cause"]] += [row["factor"]] * row["is_headline"]
+    return {cause: geometric_mean(found) for cause, found in factors.items() if found}
 
 
 def main_causes(factors: list[Row]) -> list[str]:
@@ -24,7 +33,9 @@ def main_causes(factors: list[Row]) -> list[str]:
     sentences = []
     for verb, is_gain in (("gains", True), ("loses", False)):
         parts = [
-            f"{_WORDS.get(r['cause'], r['cause'])} ({r['factor']:.2f}x)" for r in named if (r["factor"] > 1) == is_gain
+            f"{cause_words()[r['cause']]['name'].lower()} ({r['factor']:.2f}x)"
+            for r in named
+            if (r["factor"] > 1) == is_gain
         ]
         if parts:
             sentences.append(f"It {verb} by {' and '.join(filter(None, [', '.join(parts[:-1]), parts[-1]]))}.")

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from pillars.base.database import Row, literal, rows
 from pillars.models.explaining.pairs import SIDES, result_ids
 from pillars.questions.answer import Answer
+from pillars.questions.explain.cause_words import overall_factors
 from pillars.questions.options import AnyPath
 from pillars.questions.release import Release, current_release
-from pillars.questions.uplift.architectures import overall
 from pillars.questions.uplift.question import Uplifts, chosen_uplifts
 
 _OF_THE_PAIR = (
@@ -36,14 +36,9 @@ def explain(
         uplifts = chosen_uplifts(release, subject, baseline, round, submitter, benchmark, count)
         found = _causes(release, uplifts.rows)
         if uplifts.architectures:
-            found = _with_overall_factors(found)
+            overall = overall_factors(found)
+            found = [row | {"overall_factor": overall.get(row["cause"])} for row in found]
         return Explanation(found, list(found[0]), uplifts)
-
-
-def _with_overall_factors(factors: list[Row]) -> list[Row]:
-    causes = {row["cause"] for row in factors}
-    whole = {cause: overall((row for row in factors if row["cause"] == cause), "factor") for cause in causes}
-    return [row | {"overall_factor": whole[row["cause"]]} for row in factors]
 
 
 def _causes(release: Release, pairs: Sequence[Row]) -> list[Row]:
@@ -54,7 +49,6 @@ def _causes(release: Release, pairs: Sequence[Row]) -> list[Row]:
         row["result_id"]: row for row in rows(connection, f"FROM model_predictions WHERE result_id IN ({ids})")
     }
     factors = rows(connection, f"FROM uplift_attribution WHERE subject_result_id IN ({ids}) ORDER BY cause_order")
-    factors = [factor for factor in factors if "is_measured" in factor]  # a release of format 1 has other causes
     results = {row["result_id"]: row for row in rows(connection, f"FROM results WHERE result_id IN ({ids})")}
     stored = set(map(result_ids, factors))
     if lacking := [pair for pair in pairs if result_ids(pair) not in stored]:
@@ -81,8 +75,8 @@ def _split_now(release: Release, pairs: list[Row]) -> list[Row]:
 def _setup(result: Row) -> str:
     stated = {
         "batch": result["global_batch_size"],
-        **{kind: result.get(f"{kind}_parallelism") for kind in ("tensor", "pipeline", "context", "expert")},
-        "micro-batch": result.get("micro_batch_size"),
+        **{kind: result[f"{kind}_parallelism"] for kind in ("tensor", "pipeline", "context", "expert")},
+        "micro-batch": result["micro_batch_size"],
     }
     parts = [
         f"{result['time_to_train_minutes']:.2f} minutes on {result['accelerator_count']} chips",

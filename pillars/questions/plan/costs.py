@@ -149,9 +149,9 @@ class Costing:
         self._years, self._electricity_price = _terms_of_owning(options, is_owned=bool(self._purchase_prices))
         self._pue = USUAL_PUE if options.pue is None else _PUE.read(options.pue)
         watts = _by_chip(_WATTS, options.watts, names, chips, warn)
-        rated = _rated_powers(connection)
-        self._has_ratings = bool(rated)
-        self._powers = rated | {chip: _Power(given / 1000, False, "--watts") for chip, given in watts.items()}
+        self._powers = _rated_powers(connection) | {
+            chip: _Power(given / 1000, False, "--watts") for chip, given in watts.items()
+        }
         listed = {}
         if options.prices is not None:
             listed = read_prices(as_path("prices", options.prices), names, warn, chips)
@@ -202,8 +202,7 @@ class Costing:
             notes.append(f"No price for {chip}: give --prices or --purchase-price.")
         if chip not in self._powers:
             lacking = "power, and so no owned cost," if chip in self._purchase_prices else "power"
-            remedy = "" if self._has_ratings else ", or run `pillars refresh` to load the servers' rated power"
-            notes.append(f"No {lacking} for {chip}: give --watts {chip}=WATTS, with its share of the server{remedy}.")
+            notes.append(f"No {lacking} for {chip}: give --watts {chip}=WATTS, with its share of the server.")
         return " ".join(notes) or None
 
     def _warn_of_prices(self, chips: list[str], warn: Warn) -> None:

@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import duckdb
 
-from pillars.base.catalog.organizations import organization_key
 from pillars.base.database import Row, rows
 from pillars.base.errors import PillarsError, UsageError
 from pillars.models.predicting.evidence import never_submitted
@@ -25,7 +24,7 @@ WITH cooled AS (
 submitted AS (
     SELECT
         accelerator, count(DISTINCT round) AS round_count,
-        list(DISTINCT submitter) AS submitters
+        count(DISTINCT organization) AS submitter_count
     FROM results
     GROUP BY accelerator
 )
@@ -33,7 +32,7 @@ submitted AS (
 SELECT
     accelerator, vendor, fp64_tflops, bf16_tflops, fp8_tflops, memory_gb, memory_bandwidth_gb_s, is_memory_on_chip,
     round(tdp_w)::BIGINT AS tdp_w, cooling,
-    coalesce(round_count, 0) AS round_count, coalesce(submitters, []) AS submitters
+    coalesce(round_count, 0) AS round_count, coalesce(submitter_count, 0) AS submitter_count
 FROM accelerators
 LEFT JOIN cooled USING (accelerator)
 LEFT JOIN submitted USING (accelerator)
@@ -49,19 +48,11 @@ class Ranking(NamedTuple):
     rows: list[Row]  # best first; chips that cannot be ranked come last, with no rank
 
 
-def _chips(connection: duckdb.DuckDBPyConnection) -> list[Row]:
-    chips = rows(connection, _CHIPS)
-    for chip in chips:
-        # From the folder names, since a release of an earlier version has no organizations.
-        chip["submitter_count"] = len(set(map(organization_key, chip.pop("submitters"))))
-    return chips
-
-
 def by_specs(connection: duckdb.DuckDBPyConnection, workload: Workload) -> Ranking:
     figure = workload.specs[0]
     notes = dict(connection.execute("SELECT accelerator, note FROM accelerators").fetchall())
     found: list[Row] = []
-    for chip in _chips(connection):
+    for chip in rows(connection, _CHIPS):
         if chip["is_memory_on_chip"] and figure.startswith("memory"):
             found.append(_BLANK | chip | {"caveats": "its memory is on the die, and does not compare with the others'"})
         elif chip[figure] is None:
@@ -89,7 +80,7 @@ def by_time(
     if benchmark not in workload.benchmarks:
         raise UsageError(f"This workload's benchmarks are {', '.join(workload.benchmarks)}.")
     count = count or workload.benchmarks[benchmark]
-    chips = _chips(connection)
+    chips = rows(connection, _CHIPS)
     found = [_BLANK | chip for chip in chips if not (all_chips or chip["round_count"])]
     chips = [chip for chip in chips if all_chips or chip["round_count"]]
     requests = [{"accelerator": chip["accelerator"], "benchmark": benchmark, "count": count} for chip in chips]

@@ -1,16 +1,14 @@
 """The same question for two architectures, such as Blackwell and Hopper."""
 
 from collections import defaultdict
-from collections.abc import Iterable
 from dataclasses import dataclass
-from statistics import geometric_mean
 
 import duckdb
 
 from pillars.base.catalog.release_names import Names
 from pillars.base.database import Row, literal, rows
 from pillars.base.errors import PillarsError, UsageError
-from pillars.questions.uplift.chips import Narrowing, best_evidence, has_evidence
+from pillars.questions.uplift.choosing import OF_ARCHITECTURES, Narrowing
 
 
 @dataclass(frozen=True)
@@ -31,8 +29,6 @@ def architectures_meant(connection: duckdb.DuckDBPyConnection, *typed: str) -> A
     meant = [names.architecture_or_none(name) for name in typed]
     if not any(found and not names.accelerator_or_none(name) for name, found in zip(typed, meant, strict=True)):
         return None
-    if not has_evidence(connection):
-        raise PillarsError("This release does not compare architectures yet. Run `pillars refresh`.")
     chips = defaultdict(list)
     for row in rows(connection, "FROM architecture_chips ORDER BY accelerator"):
         chips[row["architecture"]].append(row["accelerator"])
@@ -70,17 +66,9 @@ def architecture_uplifts(
 ) -> list[Row]:
     """Rows as in the table of this name, for the pairs that the options leave."""
     narrowing = Narrowing.typed(Names(connection), round_name, benchmark, count)
-    pairs = rows(connection, f"FROM uplift_evidence WHERE is_architecture_pair AND {architectures.condition}")
-    chosen = best_evidence(narrowing.apply(pairs, f"{architectures.subject} and {architectures.baseline}"), count)
-    benchmarks = sum(pair["is_headline"] for pair in chosen)
-    whole = {"overall_uplift": overall(chosen, "uplift"), "overall_benchmark_count": benchmarks}
-    return [pair | whole for pair in chosen]
-
-
-def overall(of_pairs: Iterable[Row], figure: str) -> float | None:
-    """The geometric mean over the headline pairs, so that the overall causes multiply to the overall uplift."""
-    sound = [row[figure] for row in of_pairs if row["is_headline"]]
-    return geometric_mean(sound) if sound else None
+    of_both = f"is_architecture_pair AND {architectures.condition}"
+    pairs = f"SELECT *, {OF_ARCHITECTURES} AS sides FROM uplift_evidence WHERE {of_both}"
+    return narrowing.answer(connection, pairs, f"{architectures.subject} and {architectures.baseline}")
 
 
 def growth(connection: duckdb.DuckDBPyConnection, architectures: Architectures) -> list[Row]:

@@ -24,7 +24,7 @@ def report_page(release: Path, name: str, published_on: date) -> str:
         parts = parts_of(connection, name, published_on)
     slots = {
         "style": (_FOLDER / "report.css").read_text(encoding="utf-8"),
-        "scripts": "\n".join(path.read_text(encoding="utf-8") for path in sorted(_FOLDER.glob("scripts/*.js"))),
+        "modules": msgspec.json.encode({"imports": dict(map(_module, sorted(_FOLDER.glob("scripts/*.js"))))}).decode(),
         "parts": msgspec.json.encode({key: _packed(part) for key, part in parts.items()}).decode(),
     }
     template = (_FOLDER / "template.html").read_text(encoding="utf-8")
@@ -38,6 +38,11 @@ def write_report(release: Path, name: str, published_on: date) -> None:
         (release / "report.html").write_text(report_page(release, name, published_on), encoding="utf-8")
     finally:
         gc.enable()
+
+
+def _module(script: Path) -> tuple[str, str]:
+    """Its name in the import map, and its text as an address, so that modules need no other file and no bundler."""
+    return f"report/{script.name}", f"data:text/javascript;base64,{base64.b64encode(script.read_bytes()).decode()}"
 
 
 def _packed(part: object) -> str:

@@ -11,6 +11,7 @@ from pillars.pipelines.publishing.freshness import freshness
 from pillars.pipelines.publishing.report.comparisons import comparison_parts
 from pillars.pipelines.publishing.report.selections import by_first_column, table
 from pillars.questions.digest.writing import digest_of
+from pillars.questions.explain.cause_words import cause_words
 
 _TABLES = {
     "core": ("rounds", "series", "chips", "names", "results", "scaling", "validation", "stale"),
@@ -29,6 +30,7 @@ def parts_of(connection: duckdb.DuckDBPyConnection, release: str, published_on: 
         "release": release,
         "publishedOn": published_on,
         "freshness": freshness(connection),
+        "causeWords": cause_words(),
         "formulaStart": FORMULA_START,
         "wording": {
             "suite": citation.SUITE,

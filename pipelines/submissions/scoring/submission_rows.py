@@ -1,6 +1,7 @@
 """The raw tables of the parsed rounds."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 import msgspec
@@ -29,14 +30,15 @@ class _Curves(NamedTuple):
 
 
 def submission_tables(rounds: Sequence[ParsedRound], own_chips: Chips) -> dict[str, Any]:
-    by_round = parallel_map(lambda parsed: _scored(parsed, own_chips), rounds)
+    by_round = parallel_map(partial(_scored, rounds, own_chips), range(len(rounds)))
     tables = {name: [row for rows, _ in by_round for row in rows[name]] for name in _BY_ROW}
     oldest_first = sorted(tables["raw_systems"], key=lambda system: round_order(system["round"]))
     tables["raw_submitters"] = submitter_rows(system["submitter"] for system in oldest_first)
     return {**tables, "raw_evaluations": pl.concat(_evaluations(curves) for _, curves in by_round)}
 
 
-def _scored(parsed: ParsedRound, own_chips: Chips) -> tuple[dict[str, list[Row]], _Curves]:
+def _scored(rounds: Sequence[ParsedRound], own_chips: Chips, position: int) -> tuple[dict[str, list[Row]], _Curves]:
+    parsed = rounds[position]  # the worker reads it
     rows = RoundRows(parsed.round, lay_out(parsed.files), parsed.facts_by_path(), own_chips=own_chips)
     if parsed.origin == LOCAL and not setup_kinds(parsed.files):
         rows.findings.append(_no_configs(parsed.round))

@@ -1,5 +1,20 @@
 // About the data: how new it is, and what is lacking or odd.
 
+import { data, part } from "report/data.js";
+import {
+  bullets,
+  element,
+  linkTo,
+  note,
+  numberColumn,
+  resultLink,
+  section,
+  table,
+  tag,
+  textColumn,
+} from "report/elements.js";
+import { benchmarkName, counted, day, entrant, figure, sentence, spaced } from "report/words.js";
+
 const FINDINGS = {
   appended_runs: "A log holds several runs. Each is scored.",
   assumed_accelerator: "A chip's name fits several variants, and the likeliest was taken.",
@@ -31,10 +46,20 @@ const FINDINGS = {
   unreadable_log: "A log cannot be read.",
 };
 
-async function aboutView() {
+export async function aboutView() {
   const { findings, checks } = await part("about");
-  const model = section("estimates", "Measured and modelled", element("p", ["Times are measured. Most causes of a difference are a model's estimates. ", linkTo("See how far off the model is.", "model")]));
-  return { title: "About the data", content: [freshnessSection(), model, roundsSection(), findingsSection(findings, checks), unscoredSection()] };
+  const model = section(
+    "estimates",
+    "Measured and modelled",
+    element("p", [
+      "Times are measured. Most causes of a difference are a model's estimates. ",
+      linkTo("See how far off the model is.", "model"),
+    ]),
+  );
+  return {
+    title: "About the data",
+    content: [freshnessSection(), model, roundsSection(), findingsSection(findings, checks), unscoredSection()],
+  };
 }
 
 function freshnessSection() {
@@ -42,9 +67,14 @@ function freshnessSection() {
   return section(
     "freshness",
     "How new it is",
-    element("p.big", newest.published_on ? `Round ${newest.round}, of ${day(newest.published_on)}` : `Round ${newest.round}`),
+    element(
+      "p.big",
+      newest.published_on ? `Round ${newest.round}, of ${day(newest.published_on)}` : `Round ${newest.round}`,
+    ),
     data.freshness.map((text) => element("p", text)),
-    note(`This report was written on ${day(data.publishedOn)}, from release ${data.release}. That is not the date of its data.`),
+    note(
+      `This report was written on ${day(data.publishedOn)}, from release ${data.release}. That is not the date of its data.`,
+    ),
   );
 }
 
@@ -52,7 +82,9 @@ function roundsSection() {
   return section(
     "rounds",
     "Rounds",
-    note(`${data.wording.suite} is a set of benchmarks run by MLCommons. In each round, organizations submit logs of how long their systems took to train set models to a set quality.`),
+    note(
+      `${data.wording.suite} is a set of benchmarks run by MLCommons. In each round, organizations submit logs of how long their systems took to train set models to a set quality.`,
+    ),
     table(data.rounds.toReversed(), [
       textColumn("Round", (row) => row.round),
       textColumn("Announced", (row) => element("span.unbroken", day(row.published_on) ?? "Not known")),
@@ -70,7 +102,9 @@ function unscoredSection() {
   return section(
     "unscored",
     `${counted(unscored.length, "result")} without a time`,
-    note("Pillars computes each time from the submitted logs. Where it cannot, the result is in no comparison and sets no record, though MLCommons may have published a time."),
+    note(
+      "Pillars computes each time from the submitted logs. Where it cannot, the result is in no comparison and sets no record, though MLCommons may have published a time.",
+    ),
     table(unscored, [
       textColumn("Result", (result) => resultLink(result, `${entrant(result)}, ${result.system_name}`)),
       textColumn("Round", (result) => result.round),
@@ -95,6 +129,7 @@ function findingsSection(findings, checks) {
         ])
       : note("Nothing was odd."),
     element("h3", `${figure(checks.length - failed.length)} of ${counted(checks.length, "check")} on the tables hold`),
-    failed.length > 0 && bullets(failed.map((check) => `${check.description} Not so for ${counted(check.failing_row_count, "row")}.`)),
+    failed.length > 0 &&
+      bullets(failed.map((check) => `${check.description} Not so for ${counted(check.failing_row_count, "row")}.`)),
   );
 }

@@ -1,11 +1,17 @@
 // The reader's choices live in the address alone, as #view?name=value, so that reloading, sharing and Back agree.
 
-function addressOf(view, choices = {}) {
-  const query = new URLSearchParams(Object.entries(choices).filter(([, value]) => isKnown(value) && value !== "")).toString();
+import { ascending, data, distinct, grouped, roundsAmong } from "report/data.js";
+import { element } from "report/elements.js";
+import { WORKLOADS, countName, isKnown, seriesName } from "report/words.js";
+
+export function addressOf(view, choices = {}) {
+  const query = new URLSearchParams(
+    Object.entries(choices).filter(([, value]) => isKnown(value) && value !== ""),
+  ).toString();
   return `#${view}${query && `?${query}`}`;
 }
 
-class Address {
+export class Address {
   constructor(hash) {
     const [view, ...query] = hash.slice(1).split("?");
     this.view = view || "compare";
@@ -18,7 +24,8 @@ class Address {
   read(name, allowed, fallback = "") {
     const value = this.given.get(name);
     const isAllowed = allowed.map(String).includes(value);
-    if (value && !isAllowed) this.problems.push(`This report has no ${name} “${value.slice(0, 80)}” here, so that choice is left out.`);
+    if (value && !isAllowed)
+      this.problems.push(`This report has no ${name} “${value.slice(0, 80)}” here, so that choice is left out.`);
     this.choices[name] = isAllowed ? value : fallback;
     return this.choices[name];
   }
@@ -53,13 +60,17 @@ class Address {
   }
 }
 
-function seriesOptions() {
+export function seriesOptions() {
   return data.series.map((series) => [series.id, seriesName(series.id), WORKLOADS[series.workload] ?? "Other"]);
 }
 
 // Those on offer, and the chosen one even where it is not, so that a list never shows another choice than the address.
 const withChosen = (values, chosen) => distinct([...values.map(String), chosen]).filter(Boolean);
-const roundOptions = (names, chosen) => roundsAmong(withChosen(names, chosen)).reverse().map((name) => [name, name]);
-const countOptions = (counts, chosen) => ascending(withChosen(counts, chosen).map(Number)).map((count) => [count, countName(count)]);
-const allRounds = () => data.rounds.map((row) => row.round);
-const allCounts = () => distinct(data.results.map((result) => result.count)).filter(isKnown);
+export const roundOptions = (names, chosen) =>
+  roundsAmong(withChosen(names, chosen))
+    .reverse()
+    .map((name) => [name, name]);
+export const countOptions = (counts, chosen) =>
+  ascending(withChosen(counts, chosen).map(Number)).map((count) => [count, countName(count)]);
+export const allRounds = () => data.rounds.map((row) => row.round);
+export const allCounts = () => distinct(data.results.map((result) => result.count)).filter(isKnown);

@@ -1,5 +1,18 @@
 // Shows the view that the address names. A view gives { title, choices, content }.
 
+import { aboutView } from "report/about.js";
+import { Address } from "report/address.js";
+import { claimsView } from "report/claims.js";
+import { compareView } from "report/compare.js";
+import { data, loadCore } from "report/data.js";
+import { digestView } from "report/digest.js";
+import { alertBox, element } from "report/elements.js";
+import { leaderboardView } from "report/leaderboard.js";
+import { modelView } from "report/model.js";
+import { progressView } from "report/progress.js";
+import { resultView } from "report/result.js";
+import { day, listed } from "report/words.js";
+
 let shownPlace = null;
 let latestAddress = null;
 
@@ -19,7 +32,8 @@ async function viewOf(address) {
     address.view = "compare";
   }
   const view = await views.get(address.view)(address);
-  for (const name of address.unread()) address.problems.push(`This view has no choice “${name.slice(0, 80)}”, so it is left out.`);
+  for (const name of address.unread())
+    address.problems.push(`This view has no choice “${name.slice(0, 80)}”, so it is left out.`);
   return view;
 }
 
@@ -29,10 +43,20 @@ async function show() {
   if (address !== latestAddress) return;
 
   const focused = document.activeElement.id;
-  const stale = data.stale.length > 0 && alertBox(`The last refresh could not read ${listed(data.stale.map((row) => row.source))}, so the last good data is shown.`);
-  const main = element("main", [address.problems.map(alertBox), stale, element("h1", title, { tabindex: -1 }), content], { "data-address": location.hash });
+  const stale =
+    data.stale.length > 0 &&
+    alertBox(
+      `The last refresh could not read ${listed(data.stale.map((row) => row.source))}, so the last good data is shown.`,
+    );
+  const main = element(
+    "main",
+    [address.problems.map(alertBox), stale, element("h1", title, { tabindex: -1 }), content],
+    { "data-address": location.hash },
+  );
   document.querySelector("main").replaceWith(main);
-  document.getElementById("choices").replaceChildren(...(choices.length ? [element(`div.of-${address.view}`, choices)] : []));
+  document
+    .getElementById("choices")
+    .replaceChildren(...(choices.length ? [element(`div.of-${address.view}`, choices)] : []));
   document.title = `${title} · Pillars`;
   markView(address.view);
 
@@ -48,7 +72,8 @@ async function show() {
 
 function markView(view) {
   const tab = `#${{ result: "leaderboard", digest: "progress", model: "about" }[view] ?? view}`;
-  for (const link of document.querySelectorAll("nav a")) link.setAttribute("aria-current", link.hash === tab ? "page" : "false");
+  for (const link of document.querySelectorAll("nav a"))
+    link.setAttribute("aria-current", link.hash === tab ? "page" : "false");
 }
 
 async function start() {
@@ -65,4 +90,4 @@ async function start() {
   await show();
 }
 
-addEventListener("DOMContentLoaded", start);
+await start();

@@ -1,17 +1,33 @@
 // Places text in a chart so that none covers another. A box is { left, top, width, height }.
 
+import { shape } from "report/chart.js";
+import { filled } from "report/elements.js";
+
 const LABEL_HEIGHT = 15;
 
-const overlap = (a, b) => a.left < b.left + b.width && b.left < a.left + a.width && a.top < b.top + b.height && b.top < a.top + a.height;
+const overlap = (a, b) =>
+  a.left < b.left + b.width && b.left < a.left + a.width && a.top < b.top + b.height && b.top < a.top + a.height;
 const contains = (outer, box) =>
-  box.left >= outer.left && box.top >= outer.top && box.left + box.width <= outer.left + outer.width && box.top + box.height <= outer.top + outer.height;
+  box.left >= outer.left &&
+  box.top >= outer.top &&
+  box.left + box.width <= outer.left + outer.width &&
+  box.top + box.height <= outer.top + outer.height;
 
 // A free place beside a point, off the lines if it can be, or undefined.
 function freePlace({ left, top }, width, frame, taken, strokes) {
   const centred = Math.min(Math.max(left - width / 2, frame.left), frame.left + frame.width - width);
   const [above, below, level] = [top - LABEL_HEIGHT - 6, top + 6, top - LABEL_HEIGHT / 2];
   const [before, after] = [left - width - 8, left + 8];
-  const places = [[centred, above], [after, level], [before, level], [centred, below], [after, above], [before, above], [after, below], [before, below]];
+  const places = [
+    [centred, above],
+    [after, level],
+    [before, level],
+    [centred, below],
+    [after, above],
+    [before, above],
+    [after, below],
+    [before, below],
+  ];
   const free = places
     .map(([x, y]) => ({ left: x, top: y, width, height: LABEL_HEIGHT }))
     .filter((box) => contains(frame, box) && !taken.some((other) => overlap(box, other)));
@@ -25,11 +41,13 @@ function strokesOf(path) {
 }
 
 // A label with no room is left out, since its point still shows its value.
-function drawLabels(svg, points, frame) {
+export function drawLabels(svg, points, frame) {
   const labelled = points.filter((point) => point.label);
   const taken = labelled.map(({ left, top }) => ({ left: left - 5, top: top - 5, width: 10, height: 10 }));
   const strokes = [...svg.querySelectorAll("path.line, path.steps")].flatMap(strokesOf);
-  const texts = labelled.map((point) => svg.appendChild(shape("text", { class: `label ${point.colour}` }, point.label)));
+  const texts = labelled.map((point) =>
+    svg.appendChild(shape("text", { class: `label ${point.colour}` }, point.label)),
+  );
   const widths = texts.map((text) => text.getComputedTextLength());
   labelled.forEach((point, index) => {
     const box = freePlace(point, widths[index] + 2, frame, taken, strokes);
@@ -39,7 +57,7 @@ function drawLabels(svg, points, frame) {
   });
 }
 
-function drawBottomTicks(svg, ticks, y) {
+export function drawBottomTicks(svg, ticks, y) {
   let freeFrom = 0;
   for (const { left, text } of ticks) {
     const label = svg.appendChild(shape("text", { class: "tick", x: left, y, "text-anchor": "middle" }, text));

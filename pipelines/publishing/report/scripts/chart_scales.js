@@ -1,6 +1,8 @@
 // A scale gives ticks, and `share(value)`: how far along its axis a value lies, from 0 to 1.
 
-function linearScale(values, mostTicks) {
+import { ascending } from "report/data.js";
+
+export function linearScale(values, mostTicks) {
   const [least, most] = [Math.min(...values), Math.max(...values)];
   const rough = (most - least || Math.abs(most) || 1) / mostTicks;
   const power = 10 ** Math.floor(Math.log10(rough));
@@ -11,20 +13,33 @@ function linearScale(values, mostTicks) {
   return { ticks, share: (value) => (value / step - first) / steps };
 }
 
-function logScale(values, mostTicks) {
+export function logScale(values, mostTicks) {
   const [low, high] = [Math.log10(Math.min(...values)), Math.log10(Math.max(...values))];
   const margin = Math.max(0.08 * (high - low), 0.1);
   const share = (value) => (Math.log10(value) - low + margin) / (high - low + 2 * margin);
-  const powers = Array.from({ length: Math.ceil(high) - Math.floor(low) + 2 }, (_, index) => 10 ** (Math.floor(low) - 1 + index));
-  const within = (multiples) => powers.flatMap((power) => multiples.map((m) => m * power)).filter((tick) => share(tick) >= 0 && share(tick) <= 1);
-  const ticks = [[1, 1.5, 2, 3, 4, 5, 7], [1, 2, 5]].map(within).find((found) => found.length <= mostTicks) ?? within([1]);
+  const powers = Array.from(
+    { length: Math.ceil(high) - Math.floor(low) + 2 },
+    (_, index) => 10 ** (Math.floor(low) - 1 + index),
+  );
+  const within = (multiples) =>
+    powers.flatMap((power) => multiples.map((m) => m * power)).filter((tick) => share(tick) >= 0 && share(tick) <= 1);
+  const ticks =
+    [
+      [1, 1.5, 2, 3, 4, 5, 7],
+      [1, 2, 5],
+    ]
+      .map(within)
+      .find((found) => found.length <= mostTicks) ?? within([1]);
   return { ticks, share };
 }
 
 // Chip counts, with ticks at counts that were run.
-function countScale(values) {
+export function countScale(values) {
   return { ...logScale(values, 0), ticks: ascending(values) };
 }
 
 // Rounds or years, evenly spaced.
-const stepScale = (steps) => () => ({ ticks: steps, share: (value) => (steps.indexOf(value) + 0.5) / steps.length });
+export const stepScale = (steps) => () => ({
+  ticks: steps,
+  share: (value) => (steps.indexOf(value) + 0.5) / steps.length,
+});

@@ -4,9 +4,9 @@ const packedParts = JSON.parse(document.getElementById("parts").textContent);
 const unpackedParts = new Map();
 
 // What every view uses. `loadCore` fills it.
-const data = {};
+export const data = {};
 
-function part(name) {
+export function part(name) {
   if (!unpackedParts.has(name)) unpackedParts.set(name, name in packedParts ? unpack(packedParts[name]) : null);
   return unpackedParts.get(name);
 }
@@ -16,14 +16,16 @@ async function unpack(base64) {
   const bytes = new Uint8Array(text.length).map((_, index) => text.charCodeAt(index));
   const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));
   const unpacked = await new Response(stream).json();
-  return Object.fromEntries(Object.entries(unpacked).map(([name, value]) => [name, value?.columns ? rowsOf(value) : value]));
+  return Object.fromEntries(
+    Object.entries(unpacked).map(([name, value]) => [name, value?.columns ? rowsOf(value) : value]),
+  );
 }
 
 function rowsOf({ columns, rows }) {
   return rows.map((row) => Object.fromEntries(columns.map((column, index) => [column, row[index]])));
 }
 
-async function loadCore() {
+export async function loadCore() {
   Object.assign(data, await part("core"), await part("sides"));
   data.resultById = indexed(data.results, "id");
   data.seriesById = indexed(data.series, "id");
@@ -33,14 +35,14 @@ async function loadCore() {
   data.architectureById = indexed(data.architectures, "id");
 }
 
-const resultOf = (id) => data.resultById.get(id);
-const indexed = (rows, column) => new Map(rows.map((row) => [row[column], row]));
-const distinct = (values) => [...new Set(values)];
-const ascending = (numbers) => distinct(numbers).sort((a, b) => a - b);
-const roundsAmong = (names) => data.rounds.map((row) => row.round).filter((name) => names.includes(name));
-const roundOrder = (name) => data.roundByName.get(name).round_order;
+export const resultOf = (id) => data.resultById.get(id);
+export const indexed = (rows, column) => new Map(rows.map((row) => [row[column], row]));
+export const distinct = (values) => [...new Set(values)];
+export const ascending = (numbers) => distinct(numbers).sort((a, b) => a - b);
+export const roundsAmong = (names) => data.rounds.map((row) => row.round).filter((name) => names.includes(name));
+export const roundOrder = (name) => data.roundByName.get(name).round_order;
 
-function grouped(rows, keyOf) {
+export function grouped(rows, keyOf) {
   const groups = new Map();
   for (const row of rows) {
     if (!groups.has(keyOf(row))) groups.set(keyOf(row), []);

@@ -1,5 +1,9 @@
 // The leaderboard's rows as a file for a spreadsheet.
 
+import { data } from "report/data.js";
+import { element } from "report/elements.js";
+import { availabilityName, entrant, seriesName } from "report/words.js";
+
 const CSV_COLUMNS = {
   Benchmark: (result) => seriesName(result.series),
   Round: (result) => result.round,
@@ -25,9 +29,15 @@ function csvCell(value) {
   return `"${text.replaceAll('"', '""')}"`;
 }
 
-function downloadResults(results, series) {
-  const rows = [Object.keys(CSV_COLUMNS), ...results.map((result) => Object.values(CSV_COLUMNS).map((read) => read(result)))];
+export function downloadResults(results, series) {
+  const rows = [
+    Object.keys(CSV_COLUMNS),
+    ...results.map((result) => Object.values(CSV_COLUMNS).map((read) => read(result))),
+  ];
   // Excel reads UTF-8 only after this mark.
   const file = new Blob(["\ufeff", ...rows.map((row) => `${row.map(csvCell).join(",")}\r\n`)], { type: "text/csv" });
-  element("a", [], { href: URL.createObjectURL(file), download: `leaderboard-${series.replace(/[^\w.]+/g, "-")}.csv` }).click();
+  element("a", [], {
+    href: URL.createObjectURL(file),
+    download: `leaderboard-${series.replace(/[^\w.]+/g, "-")}.csv`,
+  }).click();
 }

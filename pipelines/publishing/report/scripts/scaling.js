@@ -1,15 +1,23 @@
 // How one chip's time falls as chips are added, within one round.
 
-function scalingRows(series) {
-  return data.scaling.map((row) => ({ ...row, result: resultOf(row.result_id) })).filter((row) => row.result.series === series);
+import { chart } from "report/chart.js";
+import { countScale, logScale } from "report/chart_scales.js";
+import { data, grouped, resultOf } from "report/data.js";
+import { element, numberColumn, resultTags, table, textColumn, timeColumn } from "report/elements.js";
+import { brief, countName, described, entrant, hardware, percent, precisionName, times } from "report/words.js";
+
+export function scalingRows(series) {
+  return data.scaling
+    .map((row) => ({ ...row, result: resultOf(row.result_id) }))
+    .filter((row) => row.result.series === series);
 }
 
-const SCALING_NOTE =
+export const SCALING_NOTE =
   "Each chip's best time at each count, within one round. Efficiency is the speed-up over the growth in chips: " +
   "at 100%, twice the chips take half the time. It also holds any change of precision or submitter. " +
   "Results that are far behind what the chip does elsewhere are left out.";
 
-function scalingChart(rows, colourOf) {
+export function scalingChart(rows, colourOf) {
   const lines = [...grouped(rows, ({ result }) => `${result.chip}, ${result.round}`)].map(([name, ofChip], index) => ({
     name,
     kind: "line",
@@ -22,10 +30,15 @@ function scalingChart(rows, colourOf) {
       result,
     })),
   }));
-  return chart({ x: { title: "Chips", scale: countScale }, y: { title: "Minutes to train, on a logarithmic scale", scale: logScale }, lines, height: lines.length > 2 ? 420 : 300 });
+  return chart({
+    x: { title: "Chips", scale: countScale },
+    y: { title: "Minutes to train, on a logarithmic scale", scale: logScale },
+    lines,
+    height: lines.length > 2 ? 420 : 300,
+  });
 }
 
-function scalingTable(rows) {
+export function scalingTable(rows) {
   const unlessBase = (row, text) => (row.result.count === row.base_count ? null : text);
   return table(rows, [
     textColumn("Hardware", (row) => [hardware(row.result), resultTags(row.result)]),
@@ -33,6 +46,9 @@ function scalingTable(rows) {
     numberColumn("Speed-up", (row) => unlessBase(row, `${times(row.speedup)} over ${countName(row.base_count)}`)),
     numberColumn("Efficiency", (row) => unlessBase(row, percent(row.efficiency))),
     textColumn("Precision", (row) => precisionName(row.result)),
-    textColumn("Submitter", (row) => [entrant(row.result), !row.is_same_submitter && element("small", "The smallest count had another")]),
+    textColumn("Submitter", (row) => [
+      entrant(row.result),
+      !row.is_same_submitter && element("small", "The smallest count had another"),
+    ]),
   ]);
 }
