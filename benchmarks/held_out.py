@@ -1,102 +1,104 @@
-"""The model's error on a list of reference pairs, refitted for each fold without its hidden chips.
+"""The error that users get on a list of reference pairs, for chips that the warehouse has no result of.
 
     python benchmarks/held_out.py uplift_pairs.csv
 
-It reads the current release. Each fold repeats the whole procedure, the calibration of the intervals included,
-on the results and published throughputs that remain.
+For each fold it copies the current release's inputs without the hidden chips' folders, runs `pillars refresh`,
+and asks `pillars predict --input` for both sides of each pair, with nothing but chip, benchmark, count and round.
 """
 
 import argparse
 import csv
+import json
 import os
+import subprocess
+import tempfile
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from statistics import mean, median, quantiles
 
-os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+import msgspec
+from measuring import PILLARS
 
-import duckdb
-import numpy as np
-
-from pillars.base.database import Row, literal, open_current_release, rows
+from pillars.base.database import Row
 from pillars.base.errors import PillarsError
-from pillars.cli.output import print_rows, say
-from pillars.models.explaining.pairs import result_ids
-from pillars.models.fit.inputs import Inputs
-from pillars.models.predicting.curves import Case, Curves
-from pillars.models.validation.hidden_results import folds, learn, simple_ratios
-from pillars.sql.declarations import tables
+from pillars.base.home import Home
+from pillars.base.manifest import FILE_NAME
+from pillars.base.settings import Settings
+from pillars.cli.output import print_rows
+from pillars.models.explaining.pairs import SIDES
+from pillars.pipelines.submissions.parsed_round import LOCAL, read_parsed, rounds_in, write_parsed
 
 
-def without(connection: duckdb.DuckDBPyConnection, everything: Inputs, hidden: list[str]) -> Inputs:
-    """The inputs had these chips never been submitted: not even as yardsticks for what is far behind."""
-    remaining = f"""
-        WITH int_results AS (FROM results WHERE accelerator NOT IN ({", ".join(map(literal, hidden))})),
-            int_accelerators AS (FROM accelerators),
-            int_spec_figures AS (FROM accelerator_specs),
-            int_precisions AS (
-                SELECT result_id, tflops AS assumed_peak_tflops
-                FROM per_accelerator_performance AS r
-                LEFT JOIN ({tables()["int_peaks"].query}\n) AS peak
-                    ON peak.accelerator = r.accelerator AND peak.precision = r.assumed_precision
-            )
-        FROM ({tables()["int_far_behind"].query}\n)
-    """
-    far_behind = {row["result_id"] for row in rows(connection, remaining)}
-    kept = [result for result in everything.results if result["accelerator"] not in hidden]
-    chips = {name: row for name, row in everything.accelerators.items() if name not in hidden}
-    return Inputs(chips, [row | {"is_far_behind": row["result_id"] in far_behind} for row in kept])
+def pillars(home: Path, *arguments: object) -> str:
+    """None of the user's settings applies, so nothing is posted or published anywhere."""
+    environment = {name: value for name, value in os.environ.items() if not name.startswith("PILLARS_")}
+    command = [str(PILLARS), *map(str, arguments)]
+    done = subprocess.run(command, env=environment | {"PILLARS_HOME": str(home)}, capture_output=True, text=True)
+    if done.returncode:
+        raise PillarsError(f"{' '.join(command)} failed: {done.stderr[-2000:]}")
+    return done.stdout
 
 
-def results_of(connection: duckdb.DuckDBPyConnection, pair: Row) -> tuple[str, str]:
-    same = " AND ".join(f"{name} = {literal(pair[name])}" for name in ("benchmark", "round", "subject", "baseline"))
-    found = rows(connection, f"FROM uplifts WHERE {same} AND subject_count = {int(pair['count'])}")
-    if not found or abs(found[0]["uplift"] / float(pair["measured_uplift"]) - 1) > 1e-3:
-        raise PillarsError(f"The release lacks this pair, or measures it differently: {pair}")
-    return result_ids(found[0])
+def systems_of(home: Path, chips: list[str]) -> list[Row]:
+    query = "SELECT DISTINCT round, submitter, system, accelerator FROM results"
+    return [row for row in json.loads(pillars(home, "sql", query, "--format", "json")) if row["accelerator"] in chips]
 
 
-def score_fold(connection: duckdb.DuckDBPyConnection, everything: Inputs, pairs: list[Row]) -> list[Row]:
-    model, _ = learn(without(connection, everything, pairs[0]["hidden"].split()).evidence)
-    curves, scored = Curves(model), []
-    for pair in pairs:
-        sides = [everything.measurements[result_id] for result_id in results_of(connection, pair)]
-        if not model.knows(sides[0].setting.series):
-            raise PillarsError(f"Nothing is left to fit for {pair}")
-        subject, baseline = (curves.predict(Case(side.setting, side.count)) for side in sides)
-        ratios = simple_ratios(*(side.setting for side in sides))
-        uplifts = {"model": baseline.minutes / subject.minutes} | ratios
-        scored.append(
-            pair
-            | {
-                "sides": tuple(sides),
-                "errors": {name: abs(uplift / float(pair["measured_uplift"]) - 1) for name, uplift in uplifts.items()},
-                "is_covered": subject.low_minutes <= sides[0].minutes <= subject.high_minutes,
-                "is_baseline_covered": baseline.low_minutes <= sides[1].minutes <= baseline.high_minutes,
-            }
-        )
-    return scored
+def refresh_without(hidden: list[str], whole: Home, home: Home) -> None:
+    release, systems = whole.current_release(), systems_of(whole.root, hidden)
+    copy = home.releases / release.name
+    for name in rounds_in(release / "inputs"):
+        parsed = read_parsed(release / "inputs", name)
+        assert parsed, f"{name} is damaged"
+        folders = tuple(f"{row['submitter']}/results/{row['system']}/" for row in systems if row["round"] == name)
+        files = {path: file for path, file in parsed.files.items() if not path.startswith(folders)}
+        lacking = [path for path in parsed.lacking if path in files]
+        write_parsed(copy / "inputs", msgspec.structs.replace(parsed, origin=LOCAL, files=files, lacking=lacking))
+    manifest = json.loads((release / FILE_NAME).read_bytes())
+    manifest["sources"] = [source | {"origin": LOCAL} for source in manifest["sources"] if source["kind"] == "round"]
+    (copy / FILE_NAME).write_text(json.dumps(manifest), encoding="utf-8")
+    for name in ("warehouse.duckdb", "parquet"):
+        (copy / name).symlink_to(release / name)
+    home.current.symlink_to(copy.relative_to(home.root))
+    pillars(home.root, "refresh", "--offline", "--allow-shrink")
+    if left := systems_of(home.root, hidden):
+        raise PillarsError(f"These systems were not hidden: {left}")
 
 
-def summary(name: str, scored: Sequence[Row]) -> dict[str, Any]:
+def score_fold(whole: Home, pairs: list[Row]) -> list[Row]:
+    with tempfile.TemporaryDirectory() as folder:
+        home, asked = Home(Path(folder)), Path(folder) / "asked.csv"
+        refresh_without(pairs[0]["hidden"].split(), whole, home)
+        lines = [
+            f"{pair[side]},{pair['benchmark']},{pair['count']},{pair['round']}" for pair in pairs for side in SIDES
+        ]
+        asked.write_text("\n".join(["accelerator,benchmark,count,round", *lines]), encoding="utf-8")
+        answers = json.loads(pillars(home.root, "predict", "--input", asked, "--format", "json"))
+    return [
+        pair
+        | {
+            "model": _error(baseline["time_to_train_minutes"] / subject["time_to_train_minutes"], pair),
+            "by_bandwidth": _error(float(pair["bandwidth_ratio"]), pair),
+            "is_covered": subject["low_minutes"] <= float(pair["subject_minutes"]) <= subject["high_minutes"],
+        }
+        for pair, subject, baseline in zip(pairs, answers[::2], answers[1::2], strict=True)
+    ]
+
+
+def _error(uplift: float, pair: Row) -> float:
+    return abs(uplift / float(pair["measured_uplift"]) - 1)
+
+
+def summary(name: str, scored: Sequence[Row]) -> Row:
+    errors = [row["model"] for row in scored]
     return {
         "group": name,
         "pairs": len(scored),
-        **{method: float(np.median([row["errors"][method] for row in scored])) for method in scored[0]["errors"]},
-        "model_p90": float(np.quantile([row["errors"]["model"] for row in scored], 0.9)),
-        "hidden_times_covered": float(np.mean([row["is_covered"] for row in scored])),
-        "baseline_times_covered": float(np.mean([row["is_baseline_covered"] for row in scored])),
+        "model": median(errors),
+        "model_p90": quantiles(errors, n=10, method="inclusive")[-1] if len(errors) > 1 else errors[0],
+        "bandwidth_ratio": median(row["by_bandwidth"] for row in scored),
+        "hidden_times_covered": mean(float(row["is_covered"]) for row in scored),
     }
-
-
-def overlap(everything: Inputs, scored: Sequence[Row]) -> str:
-    fitted = everything.evidence
-    own = {frozenset(fitted[row] for row in pair) for fold in folds(fitted) for pair in fold.pairs}
-    shared = [frozenset(row["sides"]) for row in scored if frozenset(row["sides"]) in own]
-    return (
-        f"{len(shared)} of these {len(scored)} pairs are also in the warehouse's own folds, "
-        f"where they are {len(set(shared))} of {len(own)} distinct pairs."
-    )
 
 
 def main() -> None:
@@ -107,16 +109,14 @@ def main() -> None:
     by_fold: dict[str, list[Row]] = {}
     for pair in csv.DictReader(options.pairs.read_text(encoding="utf-8").splitlines()):
         by_fold.setdefault(pair["fold"], []).append(pair)
-    with open_current_release() as connection:
-        everything = Inputs.read(connection)
-        scored = [row for pairs in by_fold.values() for row in score_fold(connection, everything, pairs)]
+    whole = Settings.from_environment().home
+    scored = [row for pairs in by_fold.values() for row in score_fold(whole, pairs)]
     groups = [
         summary(f"{column} {value}", [row for row in scored if row[column] == value])
         for column in ("fold", "benchmark")
         for value in dict.fromkeys(row[column] for row in scored)
     ]
     print_rows([*groups, summary("all", scored)], options.format)
-    say(overlap(everything, scored))
 
 
 if __name__ == "__main__":

@@ -43,24 +43,26 @@ def uplift(
     submitter: str | None = None,
     benchmark: str | None = None,
     count: int | None = None,
+    precision: str | None = None,
     home: AnyPath | None = None,
 ) -> pl.DataFrame:
     """How much faster one chip or architecture is than another: a row per benchmark.
 
-    `uplift` is the subject's best closed-division result against the baseline's, per accelerator. It is derived,
-    and not verified by MLCommons. Quote only rows with `is_headline`; `caveats` says what weakens a row.
-    `best_uplift` sets each chip's best so far against the other's, with gains of precision and software. For two
-    architectures, every row also has `overall_uplift`, the geometric mean of the headline rows.
+    `uplift` is like for like: closed-division results per accelerator, of one round, count and precision where there
+    are such. `best_uplift` is best against best so far, with gains of precision and software. Both are derived, and
+    not verified by MLCommons. Quote only rows with `is_headline`; `caveats` says what weakens a row. For two
+    architectures, `overall_uplift` and `language_model_uplift` are geometric means of the headline rows.
 
         pillars.uplift("b200", "h100", round="v4.1", submitter="NVIDIA")
 
     Args:
         subject: The chip in question, by any usual name, or an architecture such as "blackwell".
         baseline: The chip or architecture that it is compared with.
-        round: Only pairs of this round. By default the newest quotable pair, or else one with `is_cross_round`.
+        round: Only pairs of this round. By default the best evidence of any round.
         submitter: Compare only this submitter's results.
         benchmark: Only this benchmark.
         count: Only pairs with this many chips.
+        precision: Only pairs in which both results used this precision.
         home: The home folder, as for `connect`.
 
     Raises:
@@ -70,7 +72,14 @@ def uplift(
     from pillars.questions.uplift.question import uplift
 
     return uplift(
-        subject, baseline, round=round, submitter=submitter, benchmark=benchmark, count=count, home=home
+        subject,
+        baseline,
+        round=round,
+        submitter=submitter,
+        benchmark=benchmark,
+        count=count,
+        precision=precision,
+        home=home,
     ).frame()
 
 
@@ -82,20 +91,29 @@ def explain(
     submitter: str | None = None,
     benchmark: str | None = None,
     count: int | None = None,
+    precision: str | None = None,
     home: AnyPath | None = None,
 ) -> pl.DataFrame:
     """Why one chip or architecture is faster than another: a row per benchmark and cause.
 
-    A benchmark's `factor`s multiply to its `uplift`; `low_factor` and `high_factor` bound an 80% interval.
-    Those without `is_measured` are modelled, and none is verified by MLCommons. Arguments and errors are those of
-    `uplift`. For two architectures, `overall_factor` is the cause's part of `overall_uplift`.
+    A benchmark's `factor`s multiply to its `uplift`, and its `best_factor`s to its `best_uplift`. Those without
+    `is_measured` or `is_best_factor_measured` are modelled, with 80% intervals, and none is verified by MLCommons.
+    Arguments and errors are those of `uplift`. For two architectures,
+    `overall_factor` is the cause's part of `overall_uplift`.
 
         pillars.explain("b200", "h100", round="v4.1", benchmark="bert")
     """
     from pillars.questions.explain.question import explain
 
     return explain(
-        subject, baseline, round=round, submitter=submitter, benchmark=benchmark, count=count, home=home
+        subject,
+        baseline,
+        round=round,
+        submitter=submitter,
+        benchmark=benchmark,
+        count=count,
+        precision=precision,
+        home=home,
     ).frame()
 
 

@@ -120,14 +120,14 @@ README_FIGURES = {
             min(median_throughput_error) FILTER (NOT is_chosen)
         FROM model_validation WHERE kind = 'hidden_source' AND fold = 'all'
     """,
-    "leaves {:.0%} of a typical uplift": """
-        SELECT median(abs(ln(factor)))
+    "leaves {:.0%} of a typical quotable uplift unexplained, or {:.0%} if": """
+        SELECT median(abs(factor - 1)), median(abs(factor - 1)) FILTER (NOT is_cross_round)
         FROM uplift_attribution
-        JOIN uplifts USING (subject, baseline, round, benchmark, subject_count, baseline_count)
-        WHERE cause = 'unexplained' AND uplifts.is_headline AND NOT is_cross_round
+        SEMI JOIN (FROM best_uplifts WHERE is_headline) USING (subject_result_id, baseline_result_id)
+        WHERE cause = 'unexplained'
     """,
     "about {:.0%} off on a generation of AMD's": """
-        SELECT round(avg(median_uplift_error), 1) FROM model_validation WHERE fold LIKE 'CDNA %' AND is_chosen
+        SELECT avg(median_uplift_error) FROM model_validation WHERE fold LIKE 'CDNA %' AND is_chosen
     """,
     "Plans are {:.0%} off for": """
         SELECT median_throughput_error FROM model_validation WHERE fold = 'models with experts' AND is_chosen

@@ -17,6 +17,10 @@ Levels = list[tuple[str, float]]  # those of a scope that apply, and the weight 
 COEFFICIENTS = (*Loads._fields, "throttling", "level")
 _REFERENCE_YEAR = 2026
 _YEARS_TO_MATURE = 2
+_OF_A_CHIP_IN_A_SERIES, _OF_A_SOURCE = (
+    ("series_vendor", "series_architecture", "series_chip"),
+    ("source", "source_model"),
+)
 
 
 def youth(setting: Setting) -> float:
@@ -70,3 +74,9 @@ def weights_of(setting: Setting) -> dict[Key, float]:
     """The parameters that apply to a setting, and the weight of each in its coefficient."""
     levels = {scope: find(setting) for scope, find in _SCOPES.items()}
     return {(name, scope, level): weight for name, scope in EFFECTS for level, weight in levels[scope]}
+
+
+def general_weights_of(setting: Setting) -> dict[Key, float]:
+    """Counted work goes without the quirks of one source, or of a chip in one series: the correction has them."""
+    quirks = (*_OF_A_CHIP_IN_A_SERIES, *(_OF_A_SOURCE if setting.is_published else ())) if setting.job else ()
+    return {key: weight for key, weight in weights_of(setting).items() if key[1] not in quirks}

@@ -1,4 +1,4 @@
-"""The time that each load would take at the chip's peak rates, in seconds of one chip for each sample.
+"""The time that each load would take at the chip's sustained rates, in seconds of one chip for each sample.
 
 A transformer's loads are counted. Any other benchmark's are 1 on a chip like the H100, and the fit scales them.
 """
@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from pillars.base.catalog.precisions import FORMAT_BITS
+from pillars.base.catalog.precisions import BASE_PRECISION, FORMAT_BITS
 from pillars.models.equation.cases import Array
 from pillars.models.hardware.chips import CHIPS_IN_A_SERVER, Chip
 from pillars.models.workloads.shapes import Job
@@ -24,16 +24,18 @@ _LAUNCH_SECONDS = 1e-4  # the unit of a layer's fixed cost
 
 
 class Figures(NamedTuple):
-    bf16_tflops: Values
+    peak_tflops: Values  # at 16 bits
+    matrix_tflops: Values
+    attention_tflops: Values
     softmax_tera_s: Values
-    gain: Values  # the peak at the precision used, over that at 16 bits
+    gain: Values  # the rate at the precision used, over that at 16 bits
     bits: Values
     memory_gb: Values
     memory_bandwidth_gb_s: Values
     link_gb_s: Values
     domain: Values
     is_point_to_point: Values
-    network_gb_s: Values
+    network_gbit_s: Values
     chips: Values = 1
     batch: Values = 1  # a fitted benchmark's is in units of its usual batch for one chip
     tensor: Values = 1
@@ -48,15 +50,17 @@ class Figures(NamedTuple):
     def of(cls, chip: Chip, precision: str) -> "Figures":
         return cls(
             chip.bf16_tflops,
+            chip.matrix_tflops(BASE_PRECISION),
+            chip.bf16_tflops * chip.sustained.attention.value,
             chip.softmax_tera_s,
-            chip.gain(precision) or 1,
+            chip.matrix_tflops(precision) / chip.matrix_tflops(BASE_PRECISION),
             FORMAT_BITS[precision],
             chip.memory_gb,
-            chip.memory_bandwidth_gb_s,
-            chip.link_gb_s or 0,
+            chip.memory_bandwidth_gb_s * chip.sustained.memory.value,
+            (chip.link_gb_s or 0) * chip.sustained.link.value,
             chip.domain if chip.link_gb_s else 1,
             chip.is_point_to_point,
-            chip.network_gb_s,
+            chip.network_gbit_s,
         )
 
     @classmethod
@@ -116,8 +120,8 @@ def _routes(f: Figures, group: Values, stride: Values) -> tuple[Values, Values, 
     linked = np.clip(f.domain / stride, 1, group)
     # Where each peer has a link of its own, a small group leaves the other links idle.
     usable = np.where(f.is_point_to_point, np.minimum(1, (linked - 1) / (CHIPS_IN_A_SERVER - 1)), 1)
-    # The figures count both directions.
-    return linked, 2e-9 / np.maximum(f.link_gb_s * usable, f.network_gb_s), 2e-9 / f.network_gb_s
+    # A link's figure counts both directions, and a port's one.
+    return linked, 1e-9 / np.maximum(f.link_gb_s * usable / 2, f.network_gbit_s / 8), 8e-9 / f.network_gbit_s
 
 
 def _gather(f: Figures, group: Values, stride: Values = 1) -> Values:
@@ -132,13 +136,14 @@ def _all_to_all(f: Figures, group: Values, stride: Values = 1) -> Values:
 
 
 def _unit_loads(f: Figures) -> Loads:
-    at_16_bits, in_memory, steps = 1000 / f.bf16_tflops, 3000 / f.memory_bandwidth_gb_s, f.chips / f.batch
-    # Work that cannot fill a large chip speeds up by less than its peak.
-    waits = steps * at_16_bits ** (1 / 3)
+    at_16_bits, in_memory, steps = 800 / f.matrix_tflops, 2650 / f.memory_bandwidth_gb_s, f.chips / f.batch
+    # Work that cannot fill a large chip speeds up by less than its peak, and meets no power limit.
+    at_peak = 1000 / f.peak_tflops
+    waits = steps * at_peak ** (1 / 3)
     return Loads(
         matrix=at_16_bits / f.gain,
         casting=at_16_bits * (1 - 1 / f.gain),
-        small_kernels=at_16_bits**0.5,
+        small_kernels=at_peak**0.5,
         activations=in_memory,
         weights=in_memory * steps,
         spill=in_memory * (32 / f.memory_gb) ** 3,
@@ -161,12 +166,12 @@ def _counted_loads(job: Job, f: Figures) -> Loads:
     """For each token, summed over the chips that share it."""
     shape, is_trained = job.shape, not job.is_lora
     tokens_in_pass, tokens_in_step = f.micro_batch * job.sequence / f.context, f.batch * job.sequence
-    per_operation, per_byte = 1e-12 / f.bf16_tflops, 1e-9 / f.memory_bandwidth_gb_s
+    per_operation, per_byte = 1e-12 / f.matrix_tflops, 1e-9 / f.memory_bandwidth_gb_s
     passes, weight_bytes = job.passes + f.is_recomputed, np.maximum(1, f.bits / 8)
     in_layers = 2 * passes * shape.layer_parameters * per_operation
     # Flash attention's backward pass takes two and a half times the forward one, and exponentiates again.
     keys = shape.keys_seen(job.sequence)
-    attention = (3.5 + f.is_recomputed) * 2 * keys * shape.query_and_value_width * per_operation
+    attention = (3.5 + f.is_recomputed) * 2 * keys * shape.query_and_value_width * 1e-12 / f.attention_tflops
     dense, experts = shape.total_parameters - shape.expert_parameters, shape.expert_parameters / f.expert
     in_experts = shape.expert_parameters * shape.experts_per_token / max(1, shape.experts)
     # A pass reads each weight, and adds to its gradient; a step reads and writes the optimiser's state.
@@ -175,7 +180,8 @@ def _counted_loads(job: Job, f: Figures) -> Loads:
     residual = 2 * shape.layers * shape.hidden_size  # bytes between layers
     tensor = (8 + 4 * f.is_recomputed) * residual * f.tensor * _gather(f, f.tensor)
     context = (3 + f.is_recomputed) * 2 * shape.attention_layers * shape.key_and_value_width * f.context
-    pipeline = 4 * shape.hidden_size * (f.pipeline - 1) * 2e-9 / f.network_gb_s
+    _, on_link, on_network = _routes(f, f.chips, 1)
+    pipeline = 4 * shape.hidden_size * (f.pipeline - 1) * np.where(f.chips > f.domain, on_network, on_link)
     copies = f.replicas * f.context
     exchange = dense * _gather(f, copies, f.tensor)
     exchange = exchange + experts * _gather(f, np.maximum(1, copies / f.expert), f.tensor * f.expert)

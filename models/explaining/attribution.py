@@ -19,14 +19,14 @@ from pillars.models.predicting.curves import around
 
 # What passes from the baseline to the subject with each cause: these figures, or the effects that name it.
 _FIGURES_OF = {
-    "compute": ("bf16_tflops", "softmax_tera_s"),
+    "compute": ("peak_tflops", "matrix_tflops", "attention_tflops", "softmax_tera_s"),
     "precision": ("bits",),
     "memory": ("memory_gb", "memory_bandwidth_gb_s"),
-    "interconnect": ("link_gb_s", "domain", "is_point_to_point", "network_gb_s"),
+    "interconnect": ("link_gb_s", "domain", "is_point_to_point", "network_gbit_s"),
     "scale": ("chips", "batch"),
     "parallelism": LAYOUT_FIGURES,
 }
-_BY_EFFECTS = ("power", "software", "maturity")
+_BY_EFFECTS = ("power", "maturity")
 CAUSES = (*_FIGURES_OF, *_BY_EFFECTS)
 UNEXPLAINED = "unexplained"
 
@@ -48,32 +48,41 @@ class Attributor:
 
     def split(self, subject: Measurement, baseline: Measurement) -> Split:
         """For two results of one series."""
-        gains = self._gains(subject, baseline)
+        gains, is_spared = self._gains(subject, baseline)
         margins = self._model.interval_width * np.sqrt(np.mean((gains[:, 1:] - gains[:, :1]) ** 2, axis=1))
+        if subject.setting.chip.name != baseline.setting.chip.name:
+            sides = [(one.setting, loads(one.setting.job, self._as_run(one))) for one in (subject, baseline)]
+            doubts = self._model.interval_width * np.hypot(*(self._model.doubt_of_rates(*side) for side in sides))
+        else:
+            doubts = np.zeros(len(PILLARS))
         names = (*CAUSES, UNEXPLAINED)
         factors = [
             around(gain, margin, name != UNEXPLAINED)
             for name, gain, margin in zip(names, gains[:, 0], margins, strict=True)
         ]
+        for pillar, doubt in zip(PILLARS, np.exp(doubts).tolist(), strict=True):
+            value, low, high = factors[names.index(pillar)]
+            factors[names.index(pillar)] = Interval(value, min(low, value / doubt), max(high, value * doubt))
         for pair in list(product(_readings(subject), _readings(baseline)))[1:]:
-            others = np.exp(self._gains(*pair)[:, 0]).tolist()
+            others = np.exp(self._gains(*pair)[0][:, 0]).tolist()
             factors = [Interval(f.value, min(f.low, x), max(f.high, x)) for f, x in zip(factors, others, strict=True)]
         by_pillar = {pillar: gains[CAUSES.index(pillar)] for pillar in PILLARS}
         tied = [two for two in combinations(PILLARS, 2) if _are_inseparable(*map(by_pillar.__getitem__, two))]
-        is_spared = _is_spared(self._as_run(subject), self._as_run(baseline))
         return Split(dict(zip(names, factors, strict=True)), {pillar for two in tied for pillar in two}, is_spared)
 
-    def _gains(self, subject: Measurement, baseline: Measurement) -> Array:
-        """By cause and draw, and last their sum's opposite."""
+    def _gains(self, subject: Measurement, baseline: Measurement) -> tuple[Array, bool]:
+        """By cause and draw, and last their sum's opposite; and whether memory got what the layouts bring."""
         gains = self._shapley_gains(subject, baseline)
         layout = CAUSES.index("parallelism")
-        if (owner := _owner_of_layout(subject, baseline, *map(self._as_run, (subject, baseline)))) != "parallelism":
+        sides = self._as_run(subject), self._as_run(baseline)
+        is_spared = _is_spared(*sides) and bool(gains[layout, 0] * (sides[0].memory_gb - sides[1].memory_gb) > 0)
+        if (owner := "memory" if is_spared else _owner_of_layout(subject, baseline, *sides)) != "parallelism":
             if owner:
                 gains[CAUSES.index(owner)] += gains[layout]
             gains[layout] = 0
         # A cause that is the same on both sides must come out as exactly 1.
         gains = gains.round(12)
-        return np.vstack([gains, -gains.sum(axis=0)])
+        return np.vstack([gains, -gains.sum(axis=0)]), is_spared
 
     def _shapley_gains(self, subject: Measurement, baseline: Measurement) -> Array:
         """Each cause gets an axis of length two, baseline then subject, so one evaluation covers every mixture."""
@@ -118,7 +127,7 @@ def _format_gains(*sides: Setting) -> Array:
     """By chip and format. A chip that lacks the other's format is lent its gain, so that precision gets the credit."""
 
     def gain(chip: Chip, user: Setting) -> float:
-        return (chip if chip.has_format(user.precision) else user.chip).gain(user.precision) or 1
+        return float(Figures.of(chip if chip.has_format(user.precision) else user.chip, user.precision).gain)
 
     return np.array([[gain(side.chip, user) for user in sides] for side in sides])
 
@@ -134,8 +143,6 @@ def _is_spared(one: Figures, other: Figures) -> bool:
 
 def _owner_of_layout(subject: Measurement, baseline: Measurement, one: Figures, other: Figures) -> str | None:
     """The cause that gets what the layouts bring. None where they differ only by the model's guess."""
-    if _is_spared(one, other):
-        return "memory"
     stated = zip(subject.layout, baseline.layout, strict=True)
     if any(this and that and this != that for this, that in stated):
         return "parallelism"

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Iterator
 from itertools import combinations, pairwise
+from operator import itemgetter
 from typing import NamedTuple
 
 from pillars.base.database import Row
@@ -16,7 +17,7 @@ COLUMN_OF = {
 CAUSES = tuple(COLUMN_OF)
 
 # What a chip or a round brings on far fewer chips says little about the two results.
-_FARTHEST_COUNT_RATIO = 16
+FARTHEST_COUNT_RATIO = 16
 # Equal setups differ by about this much, so a step may go this far against what its cause can do.
 _NOISE = 1.03
 
@@ -36,17 +37,29 @@ class Step(NamedTuple):
     def factor(self) -> float:
         return float(self.before["time_to_train_minutes"] / self.after["time_to_train_minutes"])
 
+    @property
+    def is_possible(self) -> bool:
+        """For a step of one cause."""
+        return is_possible(self.causes[0], self.factor, self.before, self.after)
+
 
 def steps_between(old: Row, new: Row, of_the_series: Iterable[Row]) -> list[Step]:
     """The way that measures the most causes alone. At worst it is the one step from `old` to `new`."""
-    bridges: dict[Setup, Row] = {}
-    for result in sorted(filter(_is_sound, of_the_series), key=lambda r: (r["time_to_train_minutes"], r["result_id"])):
-        bridges.setdefault(_setup(result), result)
-    bridges |= {_setup(old): old, _setup(new): new}
+    bridges = best_of_each_setup(of_the_series) | {setup_of(old): old, setup_of(new): new}
     ways = [
         [Step(*pair) for pair in pairwise(way)] for way in (*_ways(old, new, bridges), *_detours(old, new, bridges))
     ]
     return [_with_sibling(step, bridges) for step in min(filter(_is_credible, ways), key=_weakness)]
+
+
+def best_of_each_setup(results: Iterable[Row]) -> dict[Setup, Row]:
+    """Of the sound results. Runs that were entered again stand where they were first entered."""
+    bests: dict[Setup, Row] = {}
+    for result in sorted(
+        filter(is_sound, results), key=itemgetter("time_to_train_minutes", "round_order", "result_id")
+    ):
+        bests.setdefault(setup_of(result), result)
+    return bests
 
 
 def is_possible(cause: str, factor: float, old: Row, new: Row) -> bool:
@@ -57,11 +70,11 @@ def is_possible(cause: str, factor: float, old: Row, new: Row) -> bool:
     return cause == "hardware" or factor >= 1 / _NOISE
 
 
-def _setup(result: Row) -> Setup:
+def setup_of(result: Row) -> Setup:
     return tuple(result[column] for column in COLUMN_OF.values())
 
 
-def _is_sound(result: Row) -> bool:
+def is_sound(result: Row) -> bool:
     is_precision_settled = result["assumed_precision"] == result["lowest_possible_precision"]
     return bool(result["is_comparable"] and is_precision_settled and not result["is_far_behind"])
 
@@ -72,7 +85,7 @@ def _ways(start: Row, end: Row, bridges: dict[Setup, Row]) -> Iterator[list[Row]
     columns = [COLUMN_OF[cause] for cause in Step(start, end).causes]
     for size in range(1, len(columns)):
         for changed in combinations(columns, size):
-            if bridge := bridges.get(_setup(start | {column: end[column] for column in changed})):
+            if bridge := bridges.get(setup_of(start | {column: end[column] for column in changed})):
                 yield from ([start, *rest] for rest in _ways(bridge, end, bridges))
 
 
@@ -82,8 +95,8 @@ def _detours(old: Row, new: Row, bridges: dict[Setup, Row]) -> Iterator[list[Row
     if len(ends) == 1 or not all(ends):
         return
     for count in sorted({bridge["accelerator_count"] for bridge in bridges.values()} - ends):
-        start, end = (bridges.get(_setup(result | {"accelerator_count": count})) for result in (old, new))
-        if start and end and count * _FARTHEST_COUNT_RATIO >= min(ends):
+        start, end = (bridges.get(setup_of(result | {"accelerator_count": count})) for result in (old, new))
+        if start and end and count * FARTHEST_COUNT_RATIO >= min(ends):
             yield from ([old, *way, new] for way in _ways(start, end, bridges))
 
 
@@ -96,17 +109,22 @@ def _is_credible(steps: list[Step]) -> bool:
     return all(is_possible(cause, factor, steps[0].before, steps[-1].after) for cause, factor in measured.items())
 
 
+def change_of_precision(result: Row, precision: str, bridges: dict[Setup, Row]) -> Step | None:
+    """From that precision to the result's, measured in its round and at its count on a chip of its architecture."""
+    for after in bridges.values():
+        if after["architecture"] and after["architecture"] == result["architecture"]:
+            before = bridges.get(setup_of(after | {"assumed_precision": precision}))
+            if before and Step(result, after).causes == ["hardware"] and Step(before, after).is_possible:
+                return Step(before, after)
+    return None
+
+
 def _with_sibling(step: Step, bridges: dict[Setup, Row]) -> Step:
     """A new format comes with a new round, and a chip seldom runs the old one again. Its sibling may."""
-    if step.causes != ["precision", "software"] or not step.after["architecture"]:
+    if step.causes != ["precision", "software"]:
         return step
-    for after in bridges.values():
-        if after["architecture"] == step.after["architecture"] and Step(step.after, after).causes == ["hardware"]:
-            before = bridges.get(_setup(after | {"assumed_precision": step.before["assumed_precision"]}))
-            sibling = Step(before, after) if before else None
-            if sibling and min(sibling.factor, step.factor / sibling.factor) >= 1 / _NOISE:
-                return step._replace(sibling=sibling)
-    return step
+    sibling = change_of_precision(step.after, step.before["assumed_precision"], bridges)
+    return step._replace(sibling=sibling) if sibling and step.factor / sibling.factor >= 1 / _NOISE else step
 
 
 def _weakness(steps: list[Step]) -> tuple[int, float, int]:

@@ -17,9 +17,8 @@ _OWNERS = {
     "power": ("hardware",),
     "precision": ("precision",),
     "scale": ("scale",),
-    "parallelism": ("scale", "software"),
-    "software": ("software",),
-    "maturity": ("hardware", "software"),  # a measured ratio of two chips holds their maturity too
+    "parallelism": ("scale",),
+    "maturity": ("hardware",),  # a measured ratio of two chips holds their maturity too
 }
 _MOST_UNEXPLAINED = 1.25  # past this, the model's factors would mislead
 
@@ -27,7 +26,7 @@ _MOST_UNEXPLAINED = 1.25  # past this, the model's factors would mislead
 def split_columns(steps: list[Step], model_split: ModelSplit) -> Row:
     factors, bases, unexplained = dict.fromkeys(CAUSES, 1.0), dict.fromkeys(CAUSES, "unchanged"), 1.0
     for step in steps:
-        parts = _parts(step, model_split)
+        parts = parts_of(step, model_split)
         for cause, (factor, basis) in parts.items():
             factors[cause] *= factor
             bases[cause] = basis
@@ -39,18 +38,23 @@ def split_columns(steps: list[Step], model_split: ModelSplit) -> Row:
     }
 
 
-def _parts(step: Step, model_split: ModelSplit) -> dict[str, tuple[float, str]]:
+def parts_of(step: Step, model_split: ModelSplit) -> dict[str, tuple[float, str]]:
     """Each cause's factor and basis."""
     if len(step.causes) == 1:
-        return {step.causes[0]: (step.factor, "measured")}
+        is_sound = step.causes == ["software"] or step.is_possible
+        return {step.causes[0]: (step.factor, "measured") if is_sound else (1.0, "unknown")}
     if step.sibling:
         precision = step.sibling.factor
         return {"precision": (precision, "borrowed"), "software": (step.factor / precision, "remainder")}
     if throughput := model_split(step):
-        parts = _modelled(step, throughput)
-        fits = abs(math.log(step.factor / math.prod(parts.values()))) <= math.log(_MOST_UNEXPLAINED)
-        if fits and all(is_possible(cause, factor, step.before, step.after) for cause, factor in parts.items()):
-            return {cause: (factor, "modelled") for cause, factor in parts.items()}
+        parts = {cause: (factor, "modelled") for cause, factor in _modelled(step, throughput).items()}
+        rest = step.factor / math.prod(factor for factor, _ in parts.values())
+        if "software" in parts:
+            # The model's drift between rounds is no measure of software. On one chip, software is what is left.
+            parts["software"], rest = ((1.0, "unknown"), rest) if "hardware" in parts else ((rest, "remainder"), 1)
+        fits = abs(math.log(rest)) <= math.log(_MOST_UNEXPLAINED)
+        if fits and all(is_possible(cause, factor, step.before, step.after) for cause, (factor, _) in parts.items()):
+            return parts
     return dict.fromkeys(step.causes, (1.0, "unknown"))
 
 

@@ -25,34 +25,12 @@ _CHIPS = """
     WHERE is_comparable
     GROUP BY ALL ORDER BY comparable_series, accelerator
 """
-# Runs that were entered again are one measurement.
+# Runs that were entered again are one measurement. Where two bests differ in precision, a shared one stands in.
 _HARDWARE_PAIRS = """
     SELECT DISTINCT ON (comparable_series, subject, baseline, subject_run_round, subject_count, baseline_count) *
     FROM uplift_evidence
     WHERE subject < baseline AND is_headline AND subject_run_round = baseline_run_round
     ORDER BY evidence_order
-"""
-# Where two chips' bests differ in precision, slower results of the same round may share one.
-_PAIRS_AT_A_SHARED_PRECISION = f"""
-    WITH bests AS (
-        SELECT comparable_series, run_round, accelerator_count, precision, accelerator,
-            min(time_to_train_minutes) AS minutes, count(DISTINCT organization) AS submitter_count
-        FROM per_accelerator_performance
-        WHERE is_comparable AND NOT is_far_behind AND precision IS NOT NULL
-        GROUP BY ALL
-    )
-    SELECT pairs.* REPLACE (
-        b.minutes / s.minutes AS uplift, 'same' AS precision_match,
-        s.submitter_count AS subject_submitter_count, b.submitter_count AS baseline_submitter_count
-    )
-    FROM bests AS s
-    JOIN bests AS b USING (comparable_series, run_round, accelerator_count, precision)
-    JOIN ({_HARDWARE_PAIRS}) AS pairs
-        ON (pairs.comparable_series, subject_run_round, subject, baseline)
-            = (s.comparable_series, s.run_round, s.accelerator, b.accelerator)
-        AND subject_count = s.accelerator_count AND baseline_count = s.accelerator_count
-    WHERE precision_match NOT IN {_LIKE_PRECISION}
-    ORDER BY ALL
 """
 _BEST_PAIRS = """
     SELECT DISTINCT e.comparable_series, subject, baseline, subject_count, baseline_count, best_uplift,
@@ -93,7 +71,7 @@ def speeds_over(anchor: str, links: Sequence[Link]) -> dict[str, float]:
 
 def generation_rows(connection: duckdb.DuckDBPyConnection) -> list[Row]:
     chips, bests = (_by_series(rows(connection, query)) for query in (_CHIPS, _BEST_PAIRS))
-    hardware = _by_series(rows(connection, _HARDWARE_PAIRS) + rows(connection, _PAIRS_AT_A_SHARED_PRECISION))
+    hardware = _by_series(rows(connection, _HARDWARE_PAIRS))
     by_series = [_rated(chips[series], hardware[series], bests[series]) for series in chips]
     overall = overall_speeds([speeds for rated in by_series if (speeds := _over_the_reference(rated))])
     return [row | {"overall_speed": overall.get(row["accelerator"])} for rated in by_series for row in rated]
@@ -185,6 +163,8 @@ def overall_speeds(by_series: Sequence[Mapping[str, float]]) -> dict[str, float]
 
     Some benchmarks spread chips further apart than others, and a plain mean would favour the chips that ran only
     those. So a chip is scaled from the chips that ran all its series, and most from those nearest to it in speed.
+    None is rated above its own best speed. Nor then is a chip that it beat on all they shared, if that is at least
+    half of that chip's series.
     """
     logs: dict[str, dict[int, float]] = defaultdict(dict)
     for series, speeds in enumerate(by_series):
@@ -196,4 +176,10 @@ def overall_speeds(by_series: Sequence[Mapping[str, float]]) -> dict[str, float]
         gaps = np.array([[own - logs[peer][series] for series, own in logs[chip].items()] for peer in peers])
         distances = np.sqrt((gaps**2).mean(axis=1)) + _AS_GOOD_AS_EQUAL
         overall[chip] = float(np.average(gaps.mean(axis=1) + [overall[peer] for peer in peers], weights=distances**-2))
+    for chip, own in logs.items():
+        if overall[chip] > (best := max(own.values())):
+            for other, theirs in logs.items():
+                shared = own.keys() & theirs.keys()
+                if 2 * len(shared) >= len(theirs) and all(theirs[series] <= own[series] for series in shared):
+                    overall[other] = min(overall[other], best)
     return {chip: math.exp(log) for chip, log in overall.items()}

@@ -25,12 +25,14 @@ _SETTING = itemgetter("accelerator", "benchmark", "comparable_series", "run_roun
 _RESULTS = f"""
 SELECT
     p.*,
+    architecture,
     coalesce(resubmission_of, result_id) AS runs_id,
     {", ".join(LAYOUT_COLUMNS)},
     scaling_factor,
     training_minutes
 FROM per_accelerator_performance AS p
 JOIN results AS r USING (result_id)
+JOIN accelerators ON accelerators.accelerator = p.accelerator
 LEFT JOIN result_phases USING (result_id)
 WHERE is_comparable
 ORDER BY p.round_order, is_resubmission, p.result_id

@@ -8,7 +8,6 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from pillars.models.equation.cases import Array, Measurement, Setting
 from pillars.models.equation.loads import Figures, Values
@@ -22,67 +21,55 @@ class Spreads(NamedTuple):
     size: float  # the count
     round: float
     count_and_round: float
-    architecture: float
-    chip: float
     scatter: float
 
 
-BATCH = Spreads(trend=0.2, size=0.5, round=0.15, count_and_round=0.2, architecture=0, chip=0, scatter=0.3)
-RUN_LENGTH = Spreads(
-    trend=0.06, size=0.15, round=0.06, count_and_round=0.06, architecture=0.05, chip=0.04, scatter=0.04
-)
+BATCH = Spreads(trend=0.2, size=0.5, round=0.15, count_and_round=0.2, scatter=0.3)
+RUN_LENGTH = Spreads(trend=0.06, size=0.15, round=0.06, count_and_round=0.06, scatter=0.06)
 _BATCH_GROWTH = 0.5  # the power of the count, until results say otherwise
 _BATCH_GROWS_PAST_RESULTS = 4  # times the largest count; no result shows that a still larger batch converges
 _DOUBLINGS_ALIKE, _YEARS_ALIKE = 3, 1.5
 _OUTLIER = 2  # standard deviations from what the other results suggest
 
 
-class Points(NamedTuple):
-    doublings: Array
-    years: Array
-    architectures: NDArray[np.str_]
-    chips: NDArray[np.str_]
+class Regression:
+    """Gaussian-process regression around zero, in which a value that surprises counts for less."""
 
-    @classmethod
-    def of(cls, settings: Sequence[Setting], counts: Sequence[float] | Array) -> "Points":
-        names = np.array([(s.chip.architecture, s.chip.name) for s in settings]).reshape(-1, 2).T
-        return cls(np.log2(counts), np.array([s.round.year for s in settings]), *names)
+    def __init__(self, covariance: Array, scatter: Array, values: Sequence[float] | Array) -> None:
+        inverse = np.linalg.inv(covariance + np.diag(scatter**2))
+        surprise = abs(inverse @ values) / np.sqrt(inverse.diagonal())
+        self._inverse = np.linalg.inv(covariance + np.diag(scatter**2 * np.maximum(1, surprise / _OUTLIER) ** 4))
+        self._pulls = self._inverse @ values
 
-
-def _covariance(spreads: Spreads, one: Points, other: Points) -> Array:
-    apart = abs(one.doublings[:, None] - other.doublings) / _DOUBLINGS_ALIKE
-    by_count, by_round = (1 + apart) * np.exp(-apart), np.exp(-abs(one.years[:, None] - other.years) / _YEARS_ALIKE)
-    near = np.exp(-2 * apart) * by_round
-    of_chip = spreads.architecture**2 * (one.architectures[:, None] == other.architectures)
-    of_chip = of_chip + spreads.chip**2 * (one.chips[:, None] == other.chips)
-    shared = spreads.size**2 * by_count + spreads.round**2 * by_round + spreads.count_and_round**2 * near
-    covariance: Array = (
-        1 + spreads.trend**2 * one.doublings[:, None] * other.doublings + shared + of_chip * np.sqrt(near)
-    )
-    return covariance
+    def at(self, shared: Array, alone: Array) -> tuple[Array, Array]:
+        """Values and variances, from the covariance by known and new point, and the new points' own variances."""
+        return self._pulls @ shared, alone - (shared * (self._inverse @ shared)).sum(axis=0)
 
 
 class Smoother:
-    def __init__(self, spreads: Spreads, points: Points, values: Array) -> None:
-        """`values` is by draw and point; the first draw decides which points are outliers."""
-        self._spreads, self._points, self._centre = spreads, points, values.mean(axis=1, keepdims=True)
-        covariance, scatter = _covariance(spreads, points, points), np.full(values.shape[1], spreads.scatter**2)
-        inverse = np.linalg.inv(covariance + np.diag(scatter))
-        surprise = abs(inverse @ (values - self._centre)[0]) / np.sqrt(inverse.diagonal())
-        self._inverse = np.linalg.inv(covariance + np.diag(scatter * np.maximum(1, surprise / _OUTLIER) ** 4))
-        self._pulls = (values - self._centre) @ self._inverse
+    """A figure that a series' results share whatever their chip, by count and round."""
 
-    def at(self, points: Points) -> Array:
-        """By draw and point."""
-        values: Array = self._centre + self._pulls @ _covariance(self._spreads, self._points, points)
-        return values
+    def __init__(self, spreads: Spreads, results: Sequence[Measurement], values: Array) -> None:
+        self._spreads, self._centre = spreads, values.mean()
+        self._doublings = np.log2([result.count for result in results])
+        self._years = np.array([result.setting.round.year for result in results])
+        scatter = np.full(len(values), spreads.scatter)
+        self._regression = Regression(self._covariance(self._doublings, self._years), scatter, values - self._centre)
 
-    def with_variance(self, points: Points) -> tuple[Array, Array]:
-        """The values, and the variance of a new result at each point."""
-        shared = _covariance(self._spreads, self._points, points)
+    def at(self, counts: Array, year: float) -> tuple[Array, Array]:
+        """The values, and the variance of a new result at each count."""
         trend, *others = self._spreads
-        alone = 1 + (trend * points.doublings) ** 2 + np.square(others).sum()
-        return self._centre + self._pulls @ shared, alone - (shared * (self._inverse @ shared)).sum(axis=0)
+        alone = 1 + (trend * np.log2(counts)) ** 2 + np.square(others).sum()
+        values, variance = self._regression.at(self._covariance(np.log2(counts), year), alone)
+        return self._centre + values, variance
+
+    def _covariance(self, doublings: Array, years: Array | float) -> Array:
+        spreads, apart = self._spreads, abs(self._doublings[:, None] - doublings) / _DOUBLINGS_ALIKE
+        by_count, by_round = (1 + apart) * np.exp(-apart), np.exp(-abs(self._years[:, None] - years) / _YEARS_ALIKE)
+        near = np.exp(-2 * apart) * by_round
+        shared = spreads.size**2 * by_count + spreads.round**2 * by_round + spreads.count_and_round**2 * near
+        covariance: Array = 1 + spreads.trend**2 * self._doublings[:, None] * doublings + shared
+        return covariance
 
 
 class Batches:
@@ -101,21 +88,21 @@ class Batches:
         if not self._stated:
             return None
         counts, batches = np.array([(result.count, result.batch) for result in self._stated], float).T
-        points = Points.of([result.setting for result in self._stated], counts)
-        return Smoother(BATCH, points, np.log(batches / _usual_growth(counts))[None])
+        return Smoother(BATCH, self._stated, np.log(batches / _usual_growth(counts)))
+
+    def of(self, measurement: Measurement) -> float:
+        return measurement.batch or float(self.usual(np.array([measurement.count]), measurement.setting.round.year)[0])
 
     def as_run(self, measurement: Measurement) -> Figures:
-        setting, count = measurement.setting, measurement.count
-        batch = measurement.batch or float(self.usual([setting], np.array([count]))[0])
-        return self.figures(setting, count, batch)
+        return self.figures(measurement.setting, measurement.count, self.of(measurement))
 
     def figures(self, setting: Setting, count: Values, batch: Values) -> Figures:
         figures = Figures.of(setting.chip, setting.precision)
         return figures._replace(chips=count, batch=batch if setting.job else batch / self.unit)
 
-    def usual(self, settings: Sequence[Setting], counts: Array) -> Array:
+    def usual(self, counts: Array, year: float) -> Array:
         counts = np.minimum(counts, self._most_chips)
-        offsets = self._smoother.at(Points.of(settings, counts))[0] if self._smoother else 0
+        offsets = self._smoother.at(counts, year)[0] if self._smoother else 0
         batches: Array = _usual_growth(counts) * np.exp(offsets)
         return batches
 

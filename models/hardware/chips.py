@@ -2,10 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from pillars.base.catalog.accelerators import traits
-from pillars.base.catalog.precisions import BASE_PRECISION, LEAST_GAIN
+from pillars.base.catalog.precisions import BASE_PRECISION, FORMAT_BITS, LEAST_GAIN
 from pillars.base.database import Row, literal
+from pillars.models.hardware.sustained import Share, share
 
 CHIPS_IN_A_SERVER = 8
 NEEDED_FIGURES = ("bf16_tflops", "memory_gb", "memory_bandwidth_gb_s")
@@ -34,9 +36,17 @@ WINDOW
 ORDER BY accelerator
 """
 
-# A chip's network port is as fast as its PCIe link allows: 400 Gb/s each way on the 128 GB/s of PCIe 5.
-_PORT_SHARE_OF_PCIE = 100 / 128
-_PCIE_GB_S_SINCE = {2026: 256, 2022: 128, 2020: 64, 0: 32}
+# Where no source gives a chip's ports: a module's usual Gb/s by its architecture's year, and the cards that share one.
+_USUAL_PORT_SINCE, _CARDS_ON_A_PORT = {2026: 800, 2022: 400, 2020: 200, 0: 50}, 4
+
+
+class Sustained(NamedTuple):
+    """Shares of the peaks."""
+
+    matrix: tuple[tuple[str, Share], ...]  # by format
+    attention: Share
+    memory: Share
+    link: Share
 
 
 @dataclass(frozen=True)
@@ -55,7 +65,9 @@ class Chip:
     link_gb_s: float | None  # None where chips meet only over the network
     domain: int
     is_point_to_point: bool
-    network_gb_s: float
+    network_gbit_s: float  # each way
+    is_network_assumed: bool
+    sustained: Sustained
 
     def gain(self, precision: str) -> float | None:
         """Its peak in a format over that at 16 bits; None if it lacks the format."""
@@ -65,6 +77,13 @@ class Chip:
     def peak(self, precision: str) -> float:
         """TFLOPS in a format, or at 16 bits if it lacks the format."""
         return self.bf16_tflops * (self.gain(precision) or 1)
+
+    def matrix_share(self, precision: str) -> Share:
+        return dict(self.sustained.matrix)[precision if self.has_format(precision) else BASE_PRECISION]
+
+    def matrix_tflops(self, precision: str) -> float:
+        """What it sustains in matrix products. No narrow format is slower than 16 bits."""
+        return max(self.peak(name) * self.matrix_share(name).value for name in (precision, BASE_PRECISION))
 
     def has_format(self, precision: str) -> bool:
         return precision == BASE_PRECISION or (self.gain(precision) or 0) > LEAST_GAIN
@@ -96,7 +115,8 @@ def stand_in(accelerator: str, accelerators: Mapping[str, Row]) -> Chip | None:
 def chip_of(accelerator: Row) -> Chip:
     name, year = accelerator["accelerator"], accelerator["launch_year"]
     domain = None if accelerator["is_bridge_optional"] else accelerator["scale_up_domain"]
-    usual_pcie = next(speed for since, speed in _PCIE_GB_S_SINCE.items() if not year or year >= since)
+    usual_port: float = next(speed for since, speed in _USUAL_PORT_SINCE.items() if not year or year >= since)
+    usual_port /= _CARDS_ON_A_PORT if accelerator["scale_up_topology"] == "pcie" else 1
     exponentials, at_peak = traits().softmax.get(accelerator["architecture"]) or next(iter(traits().softmax.values()))
     return Chip(
         name=name,
@@ -113,5 +133,12 @@ def chip_of(accelerator: Row) -> Chip:
         link_gb_s=accelerator["server_bandwidth_gb_s"],
         domain=int(domain or CHIPS_IN_A_SERVER),
         is_point_to_point=accelerator["scale_up_topology"] == "point_to_point",
-        network_gb_s=_PORT_SHARE_OF_PCIE * (accelerator["pcie_bandwidth_gb_s"] or usual_pcie),
+        network_gbit_s=accelerator["network_gbit_s"] or usual_port,
+        is_network_assumed=not accelerator["network_gbit_s"],
+        sustained=Sustained(
+            tuple((precision, share(accelerator, "matrix", precision)) for precision in FORMAT_BITS),
+            share(accelerator, "attention_training", BASE_PRECISION),
+            share(accelerator, "memory"),
+            share(accelerator, "all_reduce"),
+        ),
     )

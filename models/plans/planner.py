@@ -58,7 +58,7 @@ class Planner:
         if not predictor.model.parameters:
             raise PillarsError("The release has no fitted model, so it cannot plan a run.")
         self._predictor, self._evidence = predictor, predictor.inputs.evidence
-        self._throughputs = Throughputs(predictor.model.parameters, self._evidence, newest_year(self._evidence))
+        self._throughputs = Throughputs(predictor.model, newest_year(self._evidence))
         self._chip, self._outcome = cache(self._find_chip), lru_cache(_RUNS_KEPT)(self._find_outcome)
 
     def plan(self, request: Request) -> Row:
@@ -93,7 +93,7 @@ class Planner:
             "share_of_peak": speed.value * run.operations_per_token / run.peak_operations_per_second,
             "limiting_pillar": max(PILLARS, key=throughput.shares.__getitem__),
             **{f"{part}_share": share for part, share in throughput.shares.items()},
-            "nearest_runs": "; ".join(map(described, self._throughputs.neighbours.nearest(run))),
+            "nearest_runs": "; ".join(map(described, self._throughputs.nearest(run))),
             "is_extrapolation": bool(beyond),
             "caveats": "; ".join(remarks) or None,
         }

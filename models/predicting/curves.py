@@ -2,7 +2,7 @@
 
 import math
 import operator
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import NamedTuple
@@ -13,8 +13,8 @@ from pillars.base.catalog.precisions import FORMAT_BITS
 from pillars.models.equation.cases import Array, Interval, Measurement, Setting
 from pillars.models.equation.effects import youth
 from pillars.models.equation.loads import IN_PART, PILLARS
+from pillars.models.fit.correction import VARIANCE_BETWEEN_CHIPS, pinned
 from pillars.models.fit.model import Model
-from pillars.models.fit.smoothing import RUN_LENGTH
 from pillars.models.hardware.chips import Chip
 
 MATURE_AGE = 3  # years from an architecture's launch
@@ -26,7 +26,6 @@ _DOUBLINGS = np.log2(_COUNTS)
 _DOUBT_OF_THE_EQUATION = 0.25
 _CURVES_KEPT = 2048
 _SPREAD_IF_PRECISION_IS_OPEN = 0.12
-_VARIANCE_BETWEEN_CHIPS = RUN_LENGTH.architecture**2 + RUN_LENGTH.chip**2 + RUN_LENGTH.scatter**2
 
 
 class Prediction(NamedTuple):
@@ -130,7 +129,7 @@ class Curves:
         variance = float(np.mean((one.deviations - other.deviations) ** 2))
         is_one_chip = subject.setting.chip.name == baseline.setting.chip.name
         if not is_one_chip:
-            variance += sum(min(p.variance, _VARIANCE_BETWEEN_CHIPS) + p.open_precision_variance for p in (one, other))
+            variance += sum(min(p.variance, VARIANCE_BETWEEN_CHIPS) + p.open_precision_variance for p in (one, other))
         margin = self._model.interval_width * math.sqrt(variance)
         if is_one_chip and subject.count != baseline.count:
             effect = self.point(replace(baseline, count=subject.count)).log_minutes - one.log_minutes
@@ -176,7 +175,7 @@ class Curves:
 
         # Results at a wider format, and those of a weaker relative, show what this chip can do at the least.
         guides = [name for name in pins if FORMAT_BITS[name] >= FORMAT_BITS[setting.precision]] or [*pins][-1:]
-        bounds = [shape + self._offsets(replace(setting, precision=name), pins[name], doublings) for name in guides]
+        bounds = [shape + self._offsets(setting, name, pins, doublings) for name in guides]
         if kin and not pins:
             others.append(self._of_nearest_relative(setting, kin))
         bounds += [np.interp(doublings, curve.doublings, curve.log_minutes) for curve in others]
@@ -199,10 +198,17 @@ class Curves:
             and all(map(operator.le, theirs, own))
         ]
 
-    def _offsets(self, setting: Setting, pins: Sequence[Measurement], doublings: Array) -> Array:
-        offsets = np.array(list(map(_log_minutes, pins))) - self._unpinned(setting).at(_doublings(pins))
-        between: Array = np.interp(doublings, _doublings(pins), offsets)
-        return between
+    def _offsets(
+        self, setting: Setting, precision: str, pins: Mapping[str, list[Measurement]], doublings: Array
+    ) -> Array:
+        """A format with few results follows the one that shows most of how the chip scales, and then its own."""
+        fullest, offsets = max(pins, key=lambda name: (len(pins[name]), name == precision)), 0 * doublings
+        for name in dict.fromkeys((fullest, precision)):
+            at_pins, shown = _doublings(pins[name]), replace(setting, precision=name)
+            so_far = self._unpinned(shown).at(at_pins) + np.interp(at_pins, doublings, offsets)
+            asked, known = (self._model.places(shown, 2**where) for where in (doublings, at_pins))
+            offsets = offsets + pinned(asked, known, np.array(list(map(_log_minutes, pins[name]))) - so_far)
+        return offsets
 
     def _pins(self, setting: Setting) -> list[Measurement]:
         """The chip's best so far at each count, but for those that it beat on fewer chips."""

@@ -10,6 +10,7 @@ from pillars.base.workers import parallel_map
 from pillars.models.equation.cases import Measurement
 from pillars.models.fit.accuracy import METHOD, Score, interval_width, relative_error
 from pillars.models.fit.fitting import fit
+from pillars.models.fit.model import Model
 from pillars.models.plans.runs import Run
 from pillars.models.plans.throughput import Throughputs, newest_year
 
@@ -54,7 +55,7 @@ def validate_plans(evidence: Sequence[Measurement]) -> tuple[float, list[Score]]
 def _misses(evidence: Sequence[Measurement], source: str) -> list[_Miss]:
     """The plan is told neither the layout nor the date."""
     known = [measured for measured in evidence if measured.setting.series != source]
-    throughputs = Throughputs(fit(known), known, newest_year(evidence))
+    throughputs = Throughputs(Model(fit(known), known), newest_year(evidence))
     others = [measured for measured in known if measured.setting.is_published]
     shares = {rule: median(_log_share_of_peak(measured, rule) for measured in others) for rule in _RULES}
     found = []

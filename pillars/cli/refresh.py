@@ -16,6 +16,7 @@ from pillars.pipelines.publishing.freshness import freshness
 from pillars.pipelines.runtime.request import Request
 from pillars.pipelines.submissions.fetch.last_listing import last_listing
 from pillars.questions.uplift.chips import headline_pair, measured_uplifts
+from pillars.questions.uplift.choosing import Narrowing
 
 _SUMMARY = """
     SELECT
@@ -74,7 +75,9 @@ def _summarise(settings: Settings) -> None:
         own_faults = rows(connection, _OF_USERS_FILES)
         age = freshness(connection, last_listing(settings.home))
         pair = headline_pair(connection)
-        headline = [row for row in measured_uplifts(connection, *pair) if row["is_headline"]] if pair else []
+        headline = (
+            [row for row in measured_uplifts(connection, *pair, Narrowing()) if row["is_headline"]] if pair else []
+        )
     if headline:
         first = headline[0]
         say(f"\n{first['subject']} against {first['baseline']}, the best evidence of any round:")

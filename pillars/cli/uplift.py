@@ -20,6 +20,7 @@ def pair_options(command: Callable[..., None]) -> Callable[..., None]:
         click.option("--submitter", help="Compare only this organization's results."),
         click.option("--benchmark", help="Only this benchmark."),
         click.option("--count", type=int, help="Only pairs with this many chips."),
+        click.option("--precision", help="Only pairs in which both used it: bf16, fp8 or fp4."),
     )
     for option in reversed(options):
         command = option(command)
@@ -32,9 +33,9 @@ def pair_options(command: Callable[..., None]) -> Callable[..., None]:
 def command(output_format: str, **pair: Any) -> None:
     """How much faster one chip or architecture is than another.
 
-    A row per benchmark: SUBJECT's best closed-division result against
-    BASELINE's, per accelerator. It is the newest quotable pair of one round,
-    or else one of two rounds. Each chip's best so far follows.
+    Two figures for each benchmark, per accelerator. Like for like compares
+    closed-division results of one round, count and precision where there are
+    such. Best against best compares each chip's best so far.
 
     \b
     pillars uplift blackwell hopper
@@ -44,8 +45,8 @@ def command(output_format: str, **pair: Any) -> None:
     introduce(answer)
     if output_format == "table":
         print_pairs(answer.rows)
-        print_overall(answer)
         print_bests(answer)
+        print_overall(answer)
         print_growth(answer.growth)
         print_results(answer.rows)
     else:

@@ -51,7 +51,9 @@ def _caveats(pair: Row) -> str:
 
 
 def print_pairs(pairs: list[Row]) -> None:
-    columns = {"benchmark": "benchmark", "uplift": "uplift", "round": "round", **_chip_columns(pairs)}
+    click.echo("Like for like:")
+    columns = {"benchmark": "benchmark", "uplift": "uplift", "round": "round", "shared_precision": "precision"}
+    columns |= _chip_columns(pairs)
     columns |= {"subject_count": "chips", "subject_minutes": "minutes"}
     columns |= {"baseline_count": "vs chips", "baseline_minutes": "vs minutes", "caveats": "caveats"}
     shown = [pair | {"round": rounds_of(pair), "caveats": _caveats(pair)} for pair in pairs]
@@ -64,17 +66,21 @@ def print_overall(answer: Uplifts) -> None:
     if not (sound := [pair for pair in answer.rows if pair["is_headline"]]):
         paragraph("No pair is quotable, so there is no overall figure.")
         return
-    uplifts = [pair["uplift"] for pair in sound]
-    method = f"That rests on {sound[0]['benchmark']} alone."
-    if len(sound) > 1:
-        method = (
-            f"That is the geometric mean of the {len(sound)} quotable benchmarks, "
-            f"which range from {min(uplifts):.2f}x to {max(uplifts):.2f}x."
-        )
-    if mixed := sum(pair["subject_run_round"] != pair["baseline_run_round"] for pair in sound):
-        method += f" {mixed} pair(s) have runs of two rounds, so software gains are mixed in."
-    overall = sound[0]["overall_uplift"]
-    paragraph(f"Overall, {both.subject} is {overall:.2f}x as fast as {both.baseline}, chip for chip. {method}")
+    groups = {"Overall": (sound, "overall")}
+    if 0 < len(on_language := [pair for pair in sound if pair["workload"].startswith("llm")]) < len(sound):
+        groups["On language models"] = (on_language, "language_model")
+    for opening, (pairs, prefix) in groups.items():
+        uplifts, best = [pair["uplift"] for pair in pairs], pairs[0][f"{prefix}_best_uplift"]
+        text = f"{opening}, {both.subject} is {pairs[0][f'{prefix}_uplift']:.2f}x as fast as {both.baseline}"
+        text += f", chip for chip and like for like{f', and {best:.2f}x best against best' if best else ''}."
+        if len(pairs) > 1:
+            text += f" Those are geometric means of {len(pairs)} quotable benchmarks,"
+            text += f" which range from {min(uplifts):.2f}x to {max(uplifts):.2f}x like for like."
+        else:
+            text += f" That rests on {pairs[0]['benchmark']} alone."
+        if mixed := sum(pair["subject_run_round"] != pair["baseline_run_round"] for pair in pairs):
+            text += f" {mixed} pair(s) have runs of two rounds, so software gains are mixed in."
+        paragraph(text)
 
 
 def print_bests(answer: Uplifts) -> None:

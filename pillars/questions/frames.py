@@ -42,7 +42,7 @@ _COMPUTED = {
         *("limiting_pillar_probability", "subject_limiting_pillar_probability", "baseline_limiting_pillar_probability"),
         *("low_minutes", "high_minutes", "measured_minutes", "against_minutes", "speedup", "low_speedup"),
         *("high_speedup", "price_per_hour", "cost_to_train", "provisional_minutes", "public_best_minutes"),
-        *("public_median_minutes", "overall_factor"),
+        *("public_median_minutes", "overall_factor", "overall_best_factor"),
     ),
     "BOOLEAN": ("fits_in_memory", "is_extrapolation"),
 }

@@ -17,7 +17,8 @@ from pillars.pipelines.claims.statements import RATIO_UNITS, Claim, Comparison, 
 from pillars.pipelines.runtime.build import tables_read_by
 from pillars.pipelines.specs.figures import FIELDS
 from pillars.pipelines.specs.quantities import unit_in
-from pillars.questions.uplift.chips import measured_uplifts
+from pillars.questions.uplift.chips import OF_BESTS, measured_uplifts
+from pillars.questions.uplift.choosing import Narrowing
 
 TOLERANCE = 0.02
 _MOST_FOR_ROUNDING = 0.06
@@ -93,14 +94,10 @@ class Checker:
 
     def _comparison(self, asked: Comparison) -> Observation:
         try:
+            # A claim is about a chip's best result, whatever its precision.
+            options = Narrowing(asked.round, asked.benchmark, asked.count)
             pairs = measured_uplifts(
-                self._connection,
-                asked.subject,
-                asked.baseline,
-                asked.round,
-                asked.submitter,
-                asked.benchmark,
-                asked.count,
+                self._connection, asked.subject, asked.baseline, options, asked.submitter, OF_BESTS
             )
         except PillarsError as error:
             if asked.submitter or isinstance(error, UsageError):

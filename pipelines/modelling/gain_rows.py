@@ -1,17 +1,12 @@
 """`round_gains` and `round_gain_steps`, from a build's records and model."""
 
-from collections.abc import Mapping
-from functools import partial
-
 import duckdb
 
 from pillars.base.database import Row, rows
-from pillars.models.explaining.attribution import Attributor
 from pillars.models.explaining.bridges import Step, steps_between
-from pillars.models.explaining.explanations import why_unknown
+from pillars.models.explaining.explanations import Explainer
 from pillars.models.explaining.gain_factors import ModelSplit, split_columns
 from pillars.models.fit.inputs import Inputs
-from pillars.models.fit.model import Model
 from pillars.models.fit.storage import stored_model
 from pillars.pipelines.runtime.build import Build
 
@@ -61,7 +56,7 @@ def gain_tables(build: Build) -> dict[str, list[Row]]:
     with build.connect(INPUT_TABLES) as connection:
         inputs = Inputs.read(connection)
         model = stored_model(connection, inputs.evidence)
-        return gain_rows(connection, partial(_model_split, model, Attributor(model), inputs))
+        return gain_rows(connection, Explainer(model, inputs).model_split)
 
 
 def gain_rows(connection: duckdb.DuckDBPyConnection, model_split: ModelSplit) -> dict[str, list[Row]]:
@@ -93,14 +88,3 @@ def _step_row(gain: Row, order: int, step: Step) -> Row:
         "sibling_from_result_id": step.sibling and step.sibling.before["result_id"],
         "sibling_to_result_id": step.sibling and step.sibling.after["result_id"],
     }
-
-
-def _model_split(model: Model, attributor: Attributor, inputs: Inputs, step: Step) -> Mapping[str, float] | None:
-    sides = step.before, step.after
-    for result in sides:
-        if not result["is_comparable"] or why_unknown(
-            model, inputs, result["accelerator"], result["comparable_series"]
-        ):
-            return None
-    before, after = (inputs.measurements[result["result_id"]] for result in sides)
-    return {cause: factor.value for cause, factor in attributor.split(after, before).factors.items()}

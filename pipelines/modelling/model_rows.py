@@ -14,6 +14,7 @@ from pillars.models.fit.inputs import Inputs
 from pillars.models.fit.model import Model
 from pillars.models.fit.published import as_measurement, published
 from pillars.models.fit.storage import draw_frame, parameter_rows
+from pillars.models.hardware.sustained import rates
 from pillars.models.predicting.curves import Case, Curves
 from pillars.models.validation.hidden_results import learn
 
@@ -28,7 +29,7 @@ INPUT_TABLES = (
 )
 OUTPUT_TABLES = (
     *("model_parameters", "model_draws", "model_predictions", "model_validation"),
-    *("published_throughput", "uplift_attribution", "generations"),
+    *("published_throughput", "sustained_rates", "uplift_attribution", "generations"),
 )
 
 _EXPLAINED = """
@@ -58,6 +59,7 @@ def model_tables(build: "Build") -> dict[str, "pl.DataFrame | list[Row]"]:
         "model_predictions": predictions,
         "model_validation": [score._asdict() | {"is_chosen": score.method == METHOD} for score in scores],
         "published_throughput": _published_rows(model, inputs),
+        "sustained_rates": [{"rate_id": n, **msgspec.structs.asdict(rate)} for n, rate in enumerate(rates(), 1)],
         "uplift_attribution": attribution,
         "generations": generations,
     }

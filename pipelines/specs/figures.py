@@ -30,6 +30,7 @@ FIELDS = {
     "memory_bandwidth_gb_s": Field("bandwidth", "GB/s", 100, 200_000),
     "scale_up_bandwidth_gb_s": Field("bandwidth", "GB/s", 15, 30_000),
     "pcie_bandwidth_gb_s": Field("bandwidth", "GB/s", 15, 1_024),
+    "network_gbit_s": Field("bandwidth", "Gb/s", 1, 12_800),
     "scale_up_domain": Field("count", "accelerators", 1, 100_000),
     "tdp_w": Field("power", "W", 20, 10_000),
     "system_power_w": Field("power", "W", 20, 10_000),

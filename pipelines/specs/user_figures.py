@@ -113,13 +113,14 @@ def _figure(accelerator: str, name: str, text: str, row: Row) -> Figure | None:
         raise row.error(f"{name} is {text!r}. Give it in {wanted.unit}.")
     if (number := row.as_number(amount, name)) is None:
         return None
-    value = round(number * (unit.factor if unit else 1), 6)
+    factor = unit.factor / own.factor if unit and (own := unit_in(wanted.unit)) else unit.factor if unit else 1
+    value = round(number * factor, 6)
     if not wanted.admits(value) or (wanted.dimension == "count" and value % 1):
         raise row.error(
             f"{name} is {text!r}, which no chip has. "
             f"Give it per chip in {wanted.unit}, from {wanted.lowest:g} to {wanted.highest:g}."
         )
-    conversion = unit.conversion if unit else None
+    conversion = f"{suffix} to {wanted.unit}" if factor != 1 else None
     return Figure(accelerator, name, value, printed=str(text), conversion=conversion, note=row.text("note") or None)
 
 

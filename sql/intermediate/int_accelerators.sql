@@ -14,6 +14,7 @@ WITH figures AS (
         max(value) FILTER (field = 'scale_up_bandwidth_gb_s') AS scale_up_bandwidth_gb_s,
         max(value) FILTER (field = 'scale_up_domain') AS scale_up_domain,
         max(value) FILTER (field = 'pcie_bandwidth_gb_s') AS pcie_bandwidth_gb_s,
+        max(value) FILTER (field = 'network_gbit_s') AS network_gbit_s,
         max(value) FILTER (field = 'tdp_w') AS tdp_w,
         max(value) FILTER (field = 'system_power_w') AS system_power_w,
         bool_or(basis = 'user') AS has_user_figures
@@ -47,6 +48,7 @@ SELECT
         CASE WHEN scale_up_topology = 'pcie' AND NOT is_bridge_optional THEN scale_up_bandwidth_gb_s END
     ) AS pcie_bandwidth_gb_s,
     if(is_bridge_optional, figures.pcie_bandwidth_gb_s, scale_up_bandwidth_gb_s) AS server_bandwidth_gb_s,
+    network_gbit_s,
     tdp_w,
     system_power_w,
     is_user_defined,

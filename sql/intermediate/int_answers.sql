@@ -10,6 +10,12 @@ WITH chosen AS (
 
 SELECT
     * EXCLUDE (is_count_half_met),
-    exp(avg(ln(uplift) ORDER BY benchmark) FILTER (is_headline) OVER (PARTITION BY question)) AS overall_uplift,
-    count(*) FILTER (is_headline) OVER (PARTITION BY question) AS overall_benchmark_count
+    exp(avg(ln(uplift) ORDER BY benchmark) FILTER (is_headline) OVER asked) AS overall_uplift,
+    count(*) FILTER (is_headline) OVER asked AS overall_benchmark_count,
+    exp(avg(ln(best_uplift) ORDER BY benchmark) FILTER (is_headline) OVER asked) AS overall_best_uplift,
+    exp(avg(ln(uplift) ORDER BY benchmark) FILTER (is_headline AND workload LIKE 'llm%') OVER asked)
+        AS language_model_uplift,
+    exp(avg(ln(best_uplift) ORDER BY benchmark) FILTER (is_headline AND workload LIKE 'llm%') OVER asked)
+        AS language_model_best_uplift
 FROM chosen
+WINDOW asked AS (PARTITION BY question)

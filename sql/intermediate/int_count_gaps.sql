@@ -22,7 +22,7 @@ scaling_steps AS (
         accelerator_count AS to_count,
         abs(ln(accelerator_minutes / lag(accelerator_minutes) OVER growing)) / log2(to_count / from_count) AS loss_per_doubling
     FROM int_bests
-    WHERE scope = ''
+    WHERE scope = '' AND is_best_of_round
     WINDOW growing AS (PARTITION BY comparable_series, round, accelerator ORDER BY accelerator_count)
 )
 

@@ -1,6 +1,7 @@
 -- One row per two best results that are to be compared.
 -- Two chips are paired at every count that both ran in a round or, failing that, at their nearest counts.
-WITH in_one_round AS (
+-- Where their bests differ in precision, their bests at a precision that both used are paired too.
+WITH candidates AS (
     SELECT
         scope,
         comparable_series,
@@ -8,56 +9,37 @@ WITH in_one_round AS (
         b.accelerator AS baseline,
         s.result_id AS subject_result_id,
         b.result_id AS baseline_result_id,
-        false AS is_cross_round,
-        false AS is_nearest_across_rounds
-    FROM int_bests AS s
-    JOIN int_bests AS b USING (scope, comparable_series, round)
-    WHERE s.accelerator <> b.accelerator
-    QUALIFY s.accelerator_count = b.accelerator_count OR row_number() OVER (
-        PARTITION BY scope, comparable_series, round, s.accelerator, b.accelerator
-        ORDER BY
-            greatest(s.accelerator_count, b.accelerator_count) / least(s.accelerator_count, b.accelerator_count),
-            s.accelerator_count + b.accelerator_count,
-            CASE WHEN s.accelerator < b.accelerator THEN s.accelerator_count ELSE b.accelerator_count END
-    ) = 1
-),
-
--- Results of two rounds, from the nearest counts, then the nearest and newest rounds.
-apart AS (
-    SELECT
-        scope,
-        comparable_series,
-        s.accelerator AS subject,
-        b.accelerator AS baseline,
-        s.result_id AS subject_result_id,
-        b.result_id AS baseline_result_id,
+        s.round <> b.round AS is_cross_round,
+        s.is_best_of_round AND b.is_best_of_round AS is_best_of_round,
         CASE WHEN s.accelerator_count = b.accelerator_count THEN s.accelerator_count END AS shared_count,
+        -- The nearest counts; across rounds, then the nearest and newest rounds.
         row_number() OVER (
-            PARTITION BY comparable_series, s.accelerator, b.accelerator
+            PARTITION BY
+                scope, comparable_series, s.accelerator, b.accelerator,
+                s.is_best_of_round AND b.is_best_of_round, if(is_cross_round, NULL, s.round)
             ORDER BY
                 greatest(s.accelerator_count, b.accelerator_count) / least(s.accelerator_count, b.accelerator_count),
-                s.is_far_behind OR b.is_far_behind OR s.is_outdated OR b.is_outdated,
+                is_cross_round AND (s.is_far_behind OR b.is_far_behind OR s.is_outdated OR b.is_outdated),
                 abs(s.round_order - b.round_order),
                 s.round_order + b.round_order DESC,
                 s.accelerator_count + b.accelerator_count,
+                CASE WHEN NOT is_cross_round THEN if(subject < baseline, s.accelerator_count, b.accelerator_count) END,
                 least(s.result_id, b.result_id), greatest(s.result_id, b.result_id)
         ) AS nearness
     FROM int_bests AS s
     JOIN int_bests AS b USING (scope, comparable_series)
-    WHERE scope = '' AND s.accelerator <> b.accelerator AND s.round <> b.round
-),
-
--- One pairing at every count that both ran or, failing that, one at their nearest counts.
-across_rounds AS (
-    SELECT
-        * EXCLUDE (shared_count, nearness),
-        true AS is_cross_round,
-        nearness = 1 AS is_nearest_across_rounds
-    FROM apart
-    WHERE shared_count IS NOT NULL OR nearness = 1
-    QUALIFY nearness = min(nearness) OVER (PARTITION BY comparable_series, subject, baseline, shared_count)
+    WHERE s.accelerator <> b.accelerator AND (scope = '' OR s.round = b.round) AND (
+        s.is_best_of_round AND b.is_best_of_round
+        OR s.known_precision = b.known_precision AND s.accelerator_count = b.accelerator_count
+    )
 )
 
-FROM in_one_round
-UNION ALL BY NAME
-FROM across_rounds
+-- Across rounds, there is one pairing at each count.
+SELECT
+    * EXCLUDE (shared_count, nearness),
+    is_cross_round AND is_best_of_round AND nearness = 1 AS is_nearest_across_rounds
+FROM candidates
+WHERE shared_count IS NOT NULL OR nearness = 1
+QUALIFY NOT is_cross_round OR nearness = min(nearness) OVER (
+    PARTITION BY comparable_series, subject, baseline, is_cross_round, is_best_of_round, shared_count
+)

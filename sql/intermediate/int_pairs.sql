@@ -5,7 +5,9 @@ WITH described AS (
         p.scope,
         is_cross_round,
         is_nearest_across_rounds,
+        p.is_best_of_round,
         s.benchmark,
+        s.workload,
         if(s.round_order > b.round_order, s.round, b.round) AS round,
         greatest(s.round_order, b.round_order) AS round_order,
         p.comparable_series,
@@ -17,7 +19,7 @@ WITH described AS (
         NOT has_far_behind_result AND NOT has_outdated_result AND NOT has_unused_format
             AND (is_same_count OR is_scaling_near_linear AND precision_match IN ('same', 'assumed_same')) AS is_headline,
         if(is_cross_round, NULL, rank() OVER (
-            PARTITION BY p.scope, p.comparable_series, is_cross_round, s.round, subject, baseline
+            PARTITION BY p.scope, p.comparable_series, is_cross_round, p.is_best_of_round, s.round, subject, baseline
             ORDER BY is_headline DESC, least(s.accelerator_count, b.accelerator_count)
         ) = 1) AS is_smallest_count,
         -- No term depends on which chip is the subject, so a pair and its mirror image have one place.
@@ -27,17 +29,21 @@ WITH described AS (
                 is_headline DESC,
                 has_far_behind_result,
                 is_cross_round,
-                CASE WHEN is_cross_round THEN NOT is_same_count END,
+                NOT is_same_count,
+                precision_match IN ('differs', 'may_differ'),
+                -- At a count that few entered, a result says more of its submitter than of its chip.
+                least(s.entry_count, b.entry_count) DESC,
+                greatest(s.time_to_train_minutes / s.record_minutes, b.time_to_train_minutes / b.record_minutes) > 1.05,
                 abs(s.round_order - b.round_order),
                 s.round_order + b.round_order DESC,
-                NOT is_same_count,
                 s.run_round <> b.run_round,
-                precision_match IN ('differs', 'may_differ'),
                 abs(log2(s.accelerator_count * b.accelerator_count / 64)),
                 s.accelerator_count + b.accelerator_count DESC,
+                NOT p.is_best_of_round,
                 least(subject_result_id, baseline_result_id), greatest(subject_result_id, baseline_result_id)
         ) AS evidence_order,
         precision_match,
+        CASE WHEN precision_match IN ('same', 'assumed_same') THEN s.assumed_precision END AS shared_precision,
         has_preview_system,
         has_far_behind_result,
         has_outdated_result,
@@ -122,7 +128,7 @@ SELECT
     coalesce(subject_architecture <> baseline_architecture, false) AND row_number() OVER (
         PARTITION BY
             scope, comparable_series, subject_architecture, baseline_architecture,
-            subject_round, baseline_round, subject_count, baseline_count
+            subject_round, baseline_round, subject_count, baseline_count, shared_precision
         ORDER BY is_headline DESC, subject_minutes * baseline_minutes, evidence_order
     ) = 1 AS is_architecture_pair,
     bool_and(is_cross_round) OVER (PARTITION BY scope, comparable_series, subject, baseline) AS has_never_met

@@ -25,5 +25,6 @@ SELECT
     system_power_w,
     is_user_defined,
     has_user_figures,
-    note
+    note,
+    network_gbit_s
 FROM int_accelerators

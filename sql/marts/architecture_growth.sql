@@ -13,7 +13,7 @@ WITH entries AS (
         time_to_train_minutes AS minutes
     FROM int_bests
     JOIN architecture_chips USING (accelerator)
-    WHERE scope = '' AND NOT is_far_behind
+    WHERE scope = '' AND is_best_of_round AND NOT is_far_behind
 ),
 
 -- Of the counts that both had run first, the one nearest to a server's eight.

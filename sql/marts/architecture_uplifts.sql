@@ -59,7 +59,13 @@ SELECT
     subject_architecture,
     baseline_architecture,
     is_architecture_pair,
+    is_best_of_round,
+    shared_precision,
+    workload,
     overall_uplift,
-    overall_benchmark_count
+    overall_benchmark_count,
+    overall_best_uplift,
+    language_model_uplift,
+    language_model_best_uplift
 FROM int_answers
 WHERE question[1] = 'architectures'

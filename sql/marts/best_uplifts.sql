@@ -1,5 +1,5 @@
--- One row per benchmark and two chips: the best evidence of any round, which `pillars uplift` shows. That is the newest
--- quotable pair of one round, or else a quotable one of two rounds. Derived, and not verified by MLCommons.
+-- One row per benchmark and two chips: the pair that is most like for like, which `pillars uplift` shows, and beside it
+-- best against best. Derived, and not verified by MLCommons.
 SELECT
     benchmark,
     round,
@@ -58,6 +58,9 @@ SELECT
     baseline_best_precision,
     subject_architecture,
     baseline_architecture,
-    is_architecture_pair
+    is_architecture_pair,
+    is_best_of_round,
+    shared_precision,
+    workload
 FROM int_answers
 WHERE question[1] = 'chips'

@@ -6,7 +6,7 @@ WITH points AS (
         first(best) OVER growing AS base,
         lag(best) OVER growing AS previous
     FROM int_bests AS best
-    WHERE scope = '' AND NOT is_far_behind AND NOT is_outdated
+    WHERE scope = '' AND is_best_of_round AND NOT is_far_behind AND NOT is_outdated
     WINDOW growing AS (PARTITION BY benchmark, round, accelerator ORDER BY accelerator_count)
     QUALIFY count(*) OVER (PARTITION BY benchmark, round, accelerator) > 1
 )

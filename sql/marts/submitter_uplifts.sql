@@ -34,6 +34,7 @@ SELECT
     baseline_minutes,
     baseline_framework,
     baseline_availability,
-    baseline_precision
+    baseline_precision,
+    shared_precision
 FROM int_pairs
 WHERE scope <> ''

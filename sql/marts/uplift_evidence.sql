@@ -1,5 +1,5 @@
--- One row per two results that may be compared: every row of uplifts, and pairs of two rounds at each count that both
--- chips ran. Beside each stand the two chips' bests so far. Derived, and not verified by MLCommons.
+-- One row per two results that may be compared: every row of uplifts, the chips' bests at a shared precision, and pairs
+-- of two rounds. `uplift` is like for like, and `best_uplift` best against best. Derived, and not verified by MLCommons.
 SELECT
     benchmark,
     round,
@@ -58,6 +58,9 @@ SELECT
     baseline_best_precision,
     subject_architecture,
     baseline_architecture,
-    is_architecture_pair
+    is_architecture_pair,
+    is_best_of_round,
+    shared_precision,
+    workload
 FROM int_pairs
 WHERE scope = ''

@@ -43,4 +43,4 @@ SELECT
     baseline_median_minutes,
     baseline_submitter_count
 FROM int_pairs
-WHERE scope = '' AND NOT is_cross_round
+WHERE scope = '' AND is_best_of_round AND NOT is_cross_round

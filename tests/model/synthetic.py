@@ -2,12 +2,16 @@
 
 import numpy as np
 
+from pillars.base.catalog.precisions import FORMAT_BITS
 from pillars.models.equation.cases import Measurement, Round, Setting
-from pillars.models.hardware.chips import Chip
+from pillars.models.hardware.chips import Chip, Sustained
+from pillars.models.hardware.sustained import Share
 from pillars.models.predicting.curves import Case
 
 ROUND = (Round("v4.1", 2024.9),)
 REFERENCE = {"compute": 1000, "memory": 3000, "interconnect": 900}
+WHOLE = Share(1, 0, True)
+AT_PEAK = Sustained(tuple((precision, WHOLE) for precision in FORMAT_BITS), WHOLE, WHOLE, WHOLE)
 
 
 def chip(name, compute=1000, memory=3000, interconnect=900, fp8=None, **others):
@@ -22,7 +26,9 @@ def chip(name, compute=1000, memory=3000, interconnect=900, fp8=None, **others):
         "memory_gb": 200,
         "domain": 8,
         "is_point_to_point": False,
-        "network_gb_s": 100,
+        "network_gbit_s": 400,
+        "is_network_assumed": False,
+        "sustained": AT_PEAK,
     }
     return Chip(name, bf16_tflops=compute, memory_bandwidth_gb_s=memory, link_gb_s=interconnect, **usual | others)
 

@@ -32,6 +32,11 @@ def cut(released, tmp_path):
             pairs = released.read(name).filter(
                 pl.all_horizontal(pl.col("subject_result_id", "baseline_result_id").is_in(ids))
             )
+            if name == "uplift_evidence":
+                has_bests = pl.all_horizontal(pl.col("subject_best_result_id", "baseline_best_result_id").is_in(ids))
+                pairs = pairs.filter("is_best_of_round").with_columns(
+                    best_uplift=pl.when(has_bests).then("best_uplift")
+                )
             build.write(name, pairs.with_columns(**{k: v for k, v in replaced.items() if k in pairs.columns}))
         for name, content in model_tables(build).items():
             build.write(name, content)
@@ -74,7 +79,7 @@ def test_little_or_odd_data_never_blocks_a_release(cut, odd, tmp_path):
 
 def test_the_throughput_of_a_chip_without_figures_is_all_unexplained(cut):
     found = cut(V41, chips={"memory_bandwidth_gb_s": None}).read("uplift_attribution")
-    modelled = found.filter(~pl.col("is_measured"))
+    modelled = found.filter(~pl.col("is_measured"), pl.col("cause") != "software")
     assert modelled.filter(pl.col("factor") != 1)["cause"].unique().to_list() == ["unexplained"]
     assert modelled["low_factor"].is_null().all()
     assert "no known memory_bandwidth_gb_s" in found.filter(cause="unexplained")["note"][0]

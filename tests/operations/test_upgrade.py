@@ -104,16 +104,15 @@ def test_an_old_home_is_queried_refreshed_and_rolled_back(pillars, old_pillars, 
     assert_it_opens_but_questions_stop(pillars, answers)
 
     for options in (["--offline"], ["--source", source]):
-        before = pillars.release
         pillars("refresh", *options)
-        assert pillars.release != before
+        assert pillars.release != second
         assert pillars.sql("FROM changes WHERE table_name = 'results' AND release_number > 2") == []
         assert pillars.sql("SELECT release FROM releases ORDER BY 1 LIMIT 2") == [(first,), (second,)]
         assert pillars.sql("FROM changes WHERE release_number = 2 AND column_name = 'public_id'")
         assert_every_command_answers(pillars, answers)
 
-    pillars("rollback")
-    pillars("rollback")
+    while pillars.release > second:
+        pillars("rollback")
     assert pillars.release == second
     assert_it_opens_but_questions_stop(pillars, answers)
     pillars("rollback")

@@ -85,7 +85,7 @@ def test_fp6_and_int8_are_measured_against_their_own_peaks(warehouse):
         ("tpu-v5p", "int8", 918),
     ]
     [pair] = warehouse.rows("explain", "gb300", "mi355x", "--round", "v6.1", "--benchmark", "llama31_8b")[:1]
-    assert pair["uplift"] == pytest.approx(80 / 70)
+    assert pair["uplift"] == pytest.approx(84 / 70)
 
 
 @pytest.mark.parametrize(

@@ -20,6 +20,7 @@ def ran(chip, count, precision, round, minutes, **columns):
         "assumed_precision": precision,
         "lowest_possible_precision": precision,
         "run_round": round,
+        "round_order": int(round[1:]),
         "time_to_train_minutes": minutes,
         "organization": "Acme",
         "is_comparable": True,
@@ -73,19 +74,20 @@ def test_an_unsound_bridge_is_not_used_and_the_rest_is_not_called_software(bridg
 def test_what_the_model_misses_stays_unexplained():
     new = ran("b", 16, "fp8", "v2", 20, samples_to_converge=125, global_batch_size=2)
     old = OLD | {"samples_to_converge": 100, "global_batch_size": 1}
-    expected = {"hardware": (3, "modelled"), "scale": (1.44, "modelled"), "software": (1.25, "modelled")}
-    assert split(old, new, compute=2, memory=1.5, scale=0.9, software=1.25) == (expected, round(6 / 5.4, 6))
+    expected = {"hardware": (3, "modelled"), "scale": (1.44, "modelled"), "software": (1, "unknown")}
+    assert split(old, new | {"time_to_train_minutes": 25}, compute=2, memory=1.5, scale=0.9) == (expected, 1.111111)
 
 
-@pytest.mark.parametrize("modelled", [{"compute": 2}, {"compute": 3.5, "software": 0.9}])
-def test_a_model_that_misses_widely_or_blames_new_software_is_not_quoted(modelled):
-    causes, rest = split(OLD, ran("b", 8, "fp8", "v2", 40), **modelled)
+def test_a_model_that_misses_widely_or_blames_new_software_is_not_quoted():
+    causes, rest = split(OLD, ran("b", 8, "fp8", "v2", 40), compute=2)
     assert (causes["hardware"], rest) == ((1, "unknown"), 3)
+    causes, rest = split(OLD, ran("a", 8, "fp4", "v2", 100), precision=1.5)
+    assert (causes["software"], rest) == ((1, "unknown"), 1.2)
 
 
 @pytest.mark.parametrize(
     ("chip", "precision", "software"),
-    [("a-rack", (1.25, "borrowed"), (1.2, "remainder")), ("b", (1.5, "modelled"), (1, "modelled"))],
+    [("a-rack", (1.25, "borrowed"), (1.2, "remainder")), ("b", (1.5, "modelled"), (1, "remainder"))],
 )
 def test_precision_is_borrowed_only_within_an_architecture(chip, precision, software):
     siblings = [ran(chip, 8, "fp8", "v2", 110), ran(chip, 8, "fp4", "v2", 88)]

@@ -20,7 +20,7 @@ def pair(warehouse, subject, baseline, round_name, benchmark):
         (("gb200", "b200", "5.1", "405b"), 1.52, False, "not a gain of the hardware"),
         (("h100", "l40s", "4.0", "bert"), 8.12, False, "l40s has fp8 but did not use it"),
         (("h100-pcie", "l40s", "4.0", "bert"), 3.76, False, "l40s has fp8 but did not use it"),
-        (("b200", "mi355x", "5.1", "lora"), 1.15, True, "precision differs (fp4 against fp8)"),
+        (("gb200", "mi355x", "5.1", "lora"), 1.13, True, "precision differs (fp4 against fp8)"),
     ],
 )
 def test_known_cases(real_warehouse, which, uplift, is_headline, caveat):
@@ -69,12 +69,27 @@ def by_benchmark(warehouse, *arguments):
     return {row["benchmark"]: row for row in warehouse.rows("uplift", *arguments)}
 
 
-def test_b200_is_shown_at_its_newest_with_the_bests_beside_it(real_warehouse):
+def test_b200_is_shown_at_the_count_that_many_entered_with_the_bests_beside_it(real_warehouse):
     lora = by_benchmark(real_warehouse, "b200", "h100")["llama2_70b_lora"]
-    assert (lora["round"], lora["subject_count"], lora["has_preview_system"]) == ("v5.1", 64, False)
+    assert (lora["round"], lora["subject_count"], lora["has_preview_system"]) == ("v4.1", 8, True)
     figures = [lora["uplift"], lora["best_uplift"], lora["best_uplift_on_8"]]
-    assert figures == pytest.approx([4.453 / 2.086, 4.453 / 2.019, 27.536 / 8.886], rel=1e-3)
+    assert figures == pytest.approx([27.536 / 12.958, 27.536 / 8.886, 27.536 / 8.886], rel=1e-3)
     assert "3.099" in real_warehouse("uplift", "b200", "h100").out
+
+
+def test_like_for_like_is_at_a_shared_precision_and_the_option_chooses_it(real_warehouse):
+    rows = real_warehouse.rows("uplift", "mi355x", "b200")
+    assert [row["uplift"] for row in rows] == pytest.approx([9.710 / 10.185, 93.687 / 99.709], rel=1e-3)
+    assert [row["best_uplift"] for row in rows] == pytest.approx([8.886 / 10.185, 84.379 / 99.709], rel=1e-3)
+    for typed, precision in (("FP8", "fp8"), ("nvfp4", "fp4")):
+        [row] = real_warehouse.rows("uplift", "b300", "b200", "--benchmark", "lora", "--precision", typed)
+        assert (row["subject_precision"], row["baseline_precision"]) == (precision, precision)
+    assert "both used fp8" in real_warehouse("uplift", "mi355x", "b200", "--precision", "fp4", status=1).err
+
+
+def test_no_chip_is_rated_above_its_best_benchmark(real_warehouse):
+    above = "SELECT chip FROM chip_speeds GROUP BY chip HAVING max(overall_speed) > max(benchmark_speed) + 1e-9"
+    assert real_warehouse.sql(above) == []
 
 
 def test_gb300_meets_h100_across_rounds(real_warehouse):
@@ -118,7 +133,8 @@ def test_blackwell_against_hopper_as_a_whole(real_warehouse):
     assert math.prod(row["overall_factor"] for row in causes if row["benchmark"] == "bert") == pytest.approx(overall)
     for command in ("uplift", "explain"):
         done = real_warehouse(command, "blackwell", "hopper")
-        assert "1.89x as fast as Hopper, chip for chip. That is the geometric mean of the 9" in done.out
+        assert f"Overall, Blackwell is {overall:.2f}x as fast as Hopper, chip for chip and like for like" in done.out
+        assert "On language models, Blackwell is 2.12x" in done.out
         assert "1.780 2.097 2.595" in " ".join(done.out.split())
         assert "Blackwell Ultra is not counted" in done.err
 

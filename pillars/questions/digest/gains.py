@@ -56,6 +56,8 @@ def _remarks(facts: Facts, gain: Row) -> Text | None:
             sentences.append(f"Measured together, {wording.listed(causes)} bring {wording.times(step['factor'])}.")
         if gain[f"{causes[0]}_basis"] == "unknown":
             sentences.append(f"No result separates {wording.listed(causes)}, and the model has no credible split.")
+        elif "software" in causes and gain["software_basis"] == "unknown":
+            sentences.append("No result measures software alone, so its part is in what is unexplained.")
         if step["sibling_from_result_id"]:
             cited += (pair := [facts.by_id[step[f"sibling_{end}_result_id"]] for end in ("from", "to")])
             sentences.append(

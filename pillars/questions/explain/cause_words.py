@@ -8,6 +8,7 @@ from statistics import geometric_mean
 
 from pillars.base.catalog.rules import load
 from pillars.base.database import Row
+from pillars.models.explaining.pairs import AS_BEST
 
 _WORTH_NAMING, _MOST_NAMED = math.log(1.03), 3
 
@@ -18,11 +19,17 @@ def cause_words() -> dict[str, dict[str, str]]:
     return load("causes.toml", dict[str, dict[str, str]])
 
 
-def overall_factors(of_pairs: Iterable[Row]) -> dict[str, float]:
+def as_best(row: Row) -> Row:
+    """A row of `explain` with the figures of best against best in place of those like for like."""
+    columns = AS_BEST | {"uplift": "best_uplift", "overall_uplift": "overall_best_uplift"}
+    return row | {own: row.get(best) for own, best in (columns | {"overall_factor": "overall_best_factor"}).items()}
+
+
+def overall_factors(of_pairs: Iterable[Row], column: str = "factor") -> dict[str, float]:
     """By cause, over the quotable pairs. They multiply to the overall uplift."""
     factors: dict[str, list[float]] = defaultdict(list)
     for row in of_pairs:
-        factors[row["cause"]] += [row["factor"]] * row["is_headline"]
+        factors[row["cause"]] += [row[column]] if row["is_headline"] and row[column] else []
     return {cause: geometric_mean(found) for cause, found in factors.items() if found}
 
 

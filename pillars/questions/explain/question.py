@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from pillars.base.database import Row, literal, rows
 from pillars.models.explaining.pairs import SIDES, result_ids
@@ -9,11 +10,12 @@ from pillars.questions.answer import Answer
 from pillars.questions.explain.cause_words import overall_factors
 from pillars.questions.options import AnyPath
 from pillars.questions.release import Release, current_release
+from pillars.questions.uplift.choosing import OVERALL
 from pillars.questions.uplift.question import Uplifts, chosen_uplifts
 
 _OF_THE_PAIR = (
     *("round", "round_order", "round_published_on", "is_headline", "caveats", "subject_round", "baseline_round"),
-    *("subject_architecture", "baseline_architecture", "overall_uplift"),
+    *("subject_architecture", "baseline_architecture", "workload", *OVERALL),
 )
 
 
@@ -22,22 +24,16 @@ class Explanation(Answer):
     uplifts: Uplifts  # what is explained
 
 
-def explain(
-    subject: str,
-    baseline: str,
-    *,
-    round: str | None,
-    submitter: str | None,
-    benchmark: str | None,
-    count: int | None,
-    home: AnyPath | None = None,
-) -> Explanation:
+def explain(subject: str, baseline: str, *, home: AnyPath | None = None, **options: Any) -> Explanation:
     with current_release(home) as release:
-        uplifts = chosen_uplifts(release, subject, baseline, round, submitter, benchmark, count)
+        uplifts = chosen_uplifts(release, subject, baseline, **options)
         found = _causes(release, uplifts.rows)
         if uplifts.architectures:
-            overall = overall_factors(found)
-            found = [row | {"overall_factor": overall.get(row["cause"])} for row in found]
+            overall, best = overall_factors(found), overall_factors(found, "best_factor")
+            found = [
+                row | {"overall_factor": overall.get(row["cause"]), "overall_best_factor": best.get(row["cause"])}
+                for row in found
+            ]
         return Explanation(found, list(found[0]), uplifts)
 
 

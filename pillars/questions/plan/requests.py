@@ -5,6 +5,7 @@ from datetime import timedelta
 from functools import cache
 from pathlib import Path
 
+from pillars.base.catalog.precisions import typed_precision
 from pillars.base.catalog.rules import squeeze
 from pillars.base.database import Row
 from pillars.base.errors import PillarsError, UsageError
@@ -16,7 +17,7 @@ from pillars.models.workloads.named_models import find_shape, usual_dense
 from pillars.models.workloads.shapes import Shape
 from pillars.questions.options import one_or_several, text
 from pillars.questions.plan.amounts import Units, amount, whole_amount
-from pillars.questions.predict.requests import question_rows, typed_precision, whole_count
+from pillars.questions.predict.requests import question_rows, whole_count
 
 USUAL_TERMS: Row = {
     "tokens": None,

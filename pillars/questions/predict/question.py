@@ -41,8 +41,9 @@ def predict(
     home: AnyPath | None = None,
     warn: Warn,
 ) -> Predictions:
+    from pillars.base.catalog.precisions import typed_precision
     from pillars.models.predicting.predictor import COLUMNS, COMPARISON_COLUMNS, MAX_COUNT
-    from pillars.questions.predict.requests import read_requests, typed_precision
+    from pillars.questions.predict.requests import read_requests
 
     accelerators = [text("accelerator", name) for name in one_or_several(accelerator)]
     benchmarks = [text("benchmark", name) for name in one_or_several(benchmark)]

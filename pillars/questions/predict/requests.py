@@ -3,26 +3,16 @@
 import re
 from pathlib import Path
 
+from pillars.base.catalog.precisions import typed_precision
 from pillars.base.database import Row
-from pillars.base.errors import PillarsError, unknown_name
+from pillars.base.errors import PillarsError
 from pillars.base.spreadsheet.headers import Warn, read_table
 from pillars.base.spreadsheet.rows import Row as TableRow
-from pillars.models.predicting.evidence import PRECISIONS
 from pillars.models.predicting.predictor import MAX_COUNT
 
 MAX_ROWS = 200_000
-_OTHER_SPELLINGS = {"fp16": "bf16", "bfloat16": "bf16", "float16": "bf16", "float8": "fp8", "mxfp8": "fp8"}
-_OTHER_SPELLINGS |= {"mxfp6": "fp6", "mxfp4": "fp4", "nvfp4": "fp4"}
 _REQUIRED = ("accelerator", "benchmark", "count")
 _OPTIONAL = ("round", "precision")
-
-
-def typed_precision(text: str) -> str:
-    name = text.strip().lower()
-    name = _OTHER_SPELLINGS.get(name, name)
-    if name not in PRECISIONS:
-        raise unknown_name("precision", text, PRECISIONS)
-    return name
 
 
 def whole_count(row: TableRow) -> int | None:

@@ -58,14 +58,10 @@ def _what_to_type(names: Names, typed: tuple[str, ...], meant: list[str | None],
 
 
 def architecture_uplifts(
-    connection: duckdb.DuckDBPyConnection,
-    architectures: Architectures,
-    round_name: str | None,
-    benchmark: str | None,
-    count: int | None,
+    connection: duckdb.DuckDBPyConnection, architectures: Architectures, typed: Narrowing
 ) -> list[Row]:
     """Rows as in the table of this name, for the pairs that the options leave."""
-    narrowing = Narrowing.typed(Names(connection), round_name, benchmark, count)
+    narrowing = typed.resolved(Names(connection))
     of_both = f"is_architecture_pair AND {architectures.condition}"
     pairs = f"SELECT *, {OF_ARCHITECTURES} AS sides FROM uplift_evidence WHERE {of_both}"
     return narrowing.answer(connection, pairs, f"{architectures.subject} and {architectures.baseline}")

@@ -8,27 +8,30 @@ from pillars.base.errors import UsageError
 from pillars.questions.uplift.choosing import OF_CHIPS, OVERALL, Narrowing
 
 HEADLINE_PAIR = ("b200", "h100-sxm")
+OF_BESTS = "(FROM uplift_evidence WHERE is_best_of_round)"
+
+_LIKE_EVIDENCE = (
+    "false AS is_cross_round, true AS is_best_of_round, NULL::DOUBLE AS best_uplift, NULL::VARCHAR AS workload"
+)
 
 
 def measured_uplifts(
     connection: duckdb.DuckDBPyConnection,
     subject: str,
     baseline: str,
-    round_name: str | None = None,
+    typed: Narrowing,
     submitter: str | None = None,
-    benchmark: str | None = None,
-    count: int | None = None,
+    table: str = "uplift_evidence",
 ) -> list[Row]:
     """A row per benchmark, from names as typed: the best evidence, or a given round's smallest count."""
     names = Names(connection)
     subject, baseline = names.compared_chip(subject), names.compared_chip(baseline)
     if subject == baseline:
         raise UsageError(f"Both names mean {subject}. The software_gains table compares a chip with itself.")
-    narrowing, compared = Narrowing.typed(names, round_name, benchmark, count), f"{subject} and {baseline}"
-    table = "uplift_evidence"
+    narrowing, compared = typed.resolved(names), f"{subject} and {baseline}"
     if submitter:
         own = f"submitter IN ({', '.join(map(literal, names.submitters(submitter)))})"
-        table = f"(SELECT *, false AS is_cross_round FROM submitter_uplifts WHERE {own})"
+        table = f"(SELECT *, {_LIKE_EVIDENCE} FROM submitter_uplifts WHERE {own})"
         compared += f" from {submitter}"
     found = narrowing.answer(connection, _pairs_of(subject, baseline, table), compared)
     return [{column: value for column, value in pair.items() if column not in OVERALL} for pair in found]
@@ -44,7 +47,7 @@ def where_else(connection: duckdb.DuckDBPyConnection, shown: list[Row]) -> list[
     pairs = _pairs_of(shown[0]["subject"], shown[0]["baseline"])
     unsound = {row["benchmark"] for row in shown if not row["is_headline"]}
     hints = [
-        "For {benchmark}, quote {uplift:.2f}, which is shown without --round and --count.".format(**row)
+        "For {benchmark}, quote {uplift:.2f}, which is shown without --round, --count and --precision.".format(**row)
         for row in (Narrowing().answer(connection, pairs, "") if unsound else ())
         if row["benchmark"] in unsound and row["is_headline"]
     ]

@@ -25,12 +25,13 @@ def comparison_parts(connection: duckdb.DuckDBPyConnection) -> dict[str, object]
     connection.execute(f"CREATE TEMP TABLE pairs AS {query('pairs')}")
     pairs = rows(connection, "FROM pairs")
     causes: Causes = defaultdict(list)
+    of_bests: Causes = defaultdict(list)
     for cause in rows(connection, query("causes")):
-        causes[cause.pop("number")].append(cause)
+        (of_bests if cause.pop("is_best") else causes)[cause.pop("number")].append(cause)
 
     architectures = rows(connection, query("architectures"))
     ids = {row["name"]: f"{as_typed(row['name'])}-architecture" for row in architectures}
-    shown = {pair["number"]: _shown(pair, causes.get(pair["number"])) for pair in pairs}
+    shown = {pair["number"]: _shown(pair, causes.get(pair["number"]), of_bests.get(pair["number"])) for pair in pairs}
 
     # A part for each first side, which holds all that a comparison of it shows.
     parts: dict[str, Row] = defaultdict(lambda: {"answers": defaultdict(list), "pairs": {}, "growth": []})
@@ -61,12 +62,16 @@ def comparison_parts(connection: duckdb.DuckDBPyConnection) -> dict[str, object]
     return {"sides": sides_part, **parts}
 
 
-def _shown(pair: Row, causes: list[Row] | None) -> Row:
+def _shown(pair: Row, causes: list[Row] | None, of_bests: list[Row] | None) -> Row:
     """Some pairs of two rounds have no stored causes, and those of the user's figures are withheld."""
     known = {name: value for name, value in pair.items() if value is not None and "architecture" not in name}
     if causes is None:
         return known
-    return known | {"why": main_causes(causes), "causes": [tuple(cause.values()) for cause in causes]}
+    return known | _compact(causes) | {"why": main_causes(causes), "best": of_bests and _compact(of_bests)}
+
+
+def _compact(causes: list[Row]) -> Row:
+    return {"path": causes[0]["path"], "causes": [tuple(cause.values())[1:] for cause in causes]}
 
 
 def _why_overall(chosen: list[Row], causes: Causes) -> Row:

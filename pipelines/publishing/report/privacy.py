@@ -10,7 +10,7 @@ from pillars.pipelines.publishing.report.selections import query
 
 _DESCRIPTION = ("accelerator", "name", "vendor", "architecture", "release_year")
 _CHIP_COLUMNS = ("accelerator", "subject", "baseline")
-_PROSE_COLUMNS = ("caveats", "note", "evidence")  # those in which Pillars writes chips' ids
+_PROSE_COLUMNS = ("caveats", "note", "best_note", "evidence")  # those in which Pillars writes chips' ids
 _TEXT_COLUMNS = """
 SELECT
     table_name,

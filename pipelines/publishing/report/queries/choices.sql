@@ -3,7 +3,8 @@ SELECT DISTINCT
     sides,
     rounds.round,
     NULL::VARCHAR AS benchmark,
-    counts.count
+    counts.count,
+    NULL::VARCHAR AS precision
 FROM ({pairs}) AS pairs,
     unnest([NULL, if(is_cross_round, NULL, pairs.round)]) AS rounds (round),
     unnest([NULL, subject_count, baseline_count]) AS counts (count)

@@ -27,6 +27,8 @@ SELECT
     is_cross_round,
     subject_run_round <> baseline_run_round AS has_runs_of_two_rounds,
     precision_match,
+    shared_precision,
+    workload,
     has_preview_system,
     caveats,
     evidence_order,

@@ -85,7 +85,11 @@ function howMuchFaster({ subject, baseline, answer, pairs }) {
   return card(
     big,
     element("p", `${sideName(subject)} is ${big} as fast as ${sideName(baseline)}, chip for chip.`),
-    note([slower, basis]),
+    note(["This is like for like. ", slower, basis]),
+    note([
+      answer.on_language_models && `On language models it is ${times(answer.on_language_models)}. `,
+      answer.overall_best && `Best against best, over all of them, it is ${times(answer.overall_best)}.`,
+    ]),
     note("Derived, and not verified by MLCommons."),
   );
 }
@@ -98,7 +102,7 @@ function whyInBrief({ subject, answer, pair }) {
       .replace(/^It/, () => sideName(subject))
       .replace(/(?<=\d)x\b/g, "×") || "No cause moves the result by much.";
   const terms = note(
-    "These are the main factors. Those of hardware and software are a model's estimates. Compute is the chip's arithmetic, and interconnect its links to other chips.",
+    "These are the main factors. Those of the hardware are a model's estimates. Compute is the chip's arithmetic, and interconnect its links to other chips.",
   );
   if (answer.why) return card("Over all benchmarks with a fair pair:", inWords(answer.why), terms);
 
@@ -192,7 +196,7 @@ function upliftSection({ address, subject, baseline, pairs, pair: explained }) {
   };
   return section(
     "uplifts",
-    ["Benchmark by benchmark ", tag("From measured times", "measured")],
+    ["Like for like ", tag("From measured times", "measured")],
     note(
       `A benchmark is one model, trained to a set quality, and a round is one edition of the results. Each bar says how many times as fast ${sideName(subject)} was as ${sideName(baseline)}, per chip. The upright line is equal speed. Choose a benchmark's name for its causes.`,
     ),

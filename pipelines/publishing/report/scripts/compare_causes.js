@@ -36,7 +36,27 @@ export function causesSection(pair) {
       ]),
     );
   }
-  const causes = causesOf(pair);
+  return section(
+    "causes",
+    pair.is_headline ? heading : `${one.chip} against ${other.chip} on ${benchmarkName(pair.series)}`,
+    warning,
+    note(`A bar to the right favours ${one.chip}, and one to the left ${other.chip}.`),
+    element("ul.legend", [
+      element("li.measured", "Measured: a ratio of results, or read from their logs"),
+      element("li.modelled", "Modelled: estimated from the rates that the chips sustain, and all results"),
+      element("li.whisker", "Where the factor lies, 8 times in 10"),
+    ]),
+    factors(
+      pair.best_uplift && !pair.best ? "Like for like, and best against best" : "Like for like",
+      pair.uplift,
+      pair,
+    ),
+    pair.best && element("div", factors("Best against best", pair.best_uplift, pair.best), { id: "best-causes" }),
+  );
+}
+
+function factors(title, uplift, split) {
+  const causes = causesOf(split);
   const isRest = (cause) => cause.id === "unexplained";
   const isUnknown = (cause) => cause.low === null && !isRest(cause);
   const isLevel = (cause) => times(cause.factor) === times(1) && !isRest(cause) && !isUnknown(cause) && !cause.isJoint;
@@ -50,18 +70,10 @@ export function causesSection(pair) {
   const ends = [...explained, ...endsOf(causes.at(-1)).map((end) => Math.min(Math.max(end, -room), room))];
   const [least, most] = [1.02 * Math.min(...ends), 1.02 * Math.max(...ends)];
 
-  return section(
-    "causes",
-    pair.is_headline ? heading : `${one.chip} against ${other.chip} on ${benchmarkName(pair.series)}`,
-    warning,
-    note(
-      `The factors multiply to ${times(pair.uplift)}. A bar to the right favours ${one.chip}, and one to the left ${other.chip}.`,
-    ),
-    element("ul.legend", [
-      element("li.measured", "Measured: read from the logs"),
-      element("li.modelled", "Modelled: estimated from the chips' specifications and all results"),
-      element("li.whisker", "Where the factor lies, 8 times in 10"),
-    ]),
+  const path = split.path ? ` That is ${split.path.replaceAll(" x ", " × ")}.` : "";
+  return [
+    element("h3", title),
+    note(`The factors multiply to ${times(uplift)}.${path}`),
     element(
       "ul.bars.causes",
       drawn.map((cause) => causeRow(cause, (factor) => (Math.log(factor) - least) / (most - least))),
@@ -70,7 +82,7 @@ export function causesSection(pair) {
     causes.some(isLevel) && note(`At 1.00×, so not drawn: ${names(causes.filter(isLevel))}.`),
     causes.some(isUnknown) &&
       note(`Neither measured nor modelled, so part of the unexplained: ${names(causes.filter(isUnknown))}.`),
-  );
+  ];
 }
 
 function causeRow({ id, factor, low, high, isMeasured, isJoint, remark }, shareOf) {
