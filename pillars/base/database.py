@@ -8,7 +8,6 @@ from typing import Any
 import duckdb
 
 from pillars.base.errors import PillarsError
-from pillars.base.settings import Settings
 
 Row = dict[str, Any]
 
@@ -41,10 +40,6 @@ def _naming_damage(release: Path) -> Iterator[None]:
         yield
     except duckdb.IOException as error:
         raise PillarsError(f"{release} cannot be opened: {error} See `pillars status`.") from None
-
-
-def open_current_release() -> duckdb.DuckDBPyConnection:
-    return open_release(Settings.from_environment().home.current_release())
 
 
 def rows(connection: duckdb.DuckDBPyConnection, query: str, parameters: object = None) -> list[Row]:

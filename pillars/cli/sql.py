@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from pillars.base.database import literal, open_current_release, rows
+from pillars.base.database import literal, open_release, rows
 from pillars.base.errors import UsageError, unknown_name
 from pillars.base.settings import Settings
 from pillars.base.text import decoded
@@ -40,7 +40,7 @@ def command(query: str | None, file: str | None, tables: bool, columns: str | No
 
 
 def _columns_query(typed: str) -> str:
-    with open_current_release() as connection:
+    with open_release(Settings.from_environment().home.current_release()) as connection:
         known = [row["table"] for row in rows(connection, _TABLES)]
     if typed.lower() not in known:
         raise unknown_name("table", typed, known)

@@ -11,25 +11,12 @@ WITH precedence (source_kind, place, basis) AS (
 )
 
 SELECT
-    accelerator,
-    field,
-    value,
+    figures.*,
     unit,
+    basis,
     NOT is_cross_check
         AND row_number() OVER (PARTITION BY accelerator, field ORDER BY is_cross_check, place, source) = 1
-        AS is_chosen,
-    basis,
-    source,
-    source_kind,
-    source_title,
-    source_url,
-    source_sha256,
-    page,
-    label,
-    printed,
-    conversion,
-    note,
-    is_cross_check
-FROM raw_spec_figures
+        AS is_chosen
+FROM raw_spec_figures AS figures
 LEFT JOIN precedence USING (source_kind)
 LEFT JOIN raw_spec_fields USING (field)

@@ -1,56 +1,37 @@
 -- One row per round and attribute: for how many of the results or systems it is known.
-WITH known AS (
+WITH entries AS (
     SELECT
         round,
         'results' AS counted_in,
-        attribute,
-        is_known
-    FROM (
-        SELECT
-            round,
-            precision IS NOT NULL AS precision,
-            parallelism_evidence IS NOT NULL AS parallelism,
-            micro_batch_size IS NOT NULL AS micro_batch_size,
-            config_url IS NOT NULL AS config_url,
-            training_minutes IS NOT NULL AS phases,
-            samples_to_converge IS NOT NULL AS samples_to_converge,
-            public_id IS NOT NULL AS public_id
-        FROM results
-        LEFT JOIN result_phases USING (result_id)
-    ) UNPIVOT (
-        is_known FOR attribute IN (
-            precision, parallelism, micro_batch_size, config_url, phases, samples_to_converge, public_id
-        )
-    )
-    UNION ALL
+        precision IS NOT NULL AS precision,
+        parallelism_evidence IS NOT NULL AS parallelism,
+        micro_batch_size IS NOT NULL AS micro_batch_size,
+        config_url IS NOT NULL AS config_url,
+        training_minutes IS NOT NULL AS phases,
+        samples_to_converge IS NOT NULL AS samples_to_converge,
+        public_id IS NOT NULL AS public_id
+    FROM results
+    LEFT JOIN result_phases USING (result_id)
+    UNION ALL BY NAME
     SELECT
         round,
-        'systems',
-        attribute,
-        is_known
-    FROM (
-        SELECT
-            round,
-            cooling IS NOT NULL AS cooling,
-            accelerator_power_w IS NOT NULL AS accelerator_power_w,
-            framework_release IS NOT NULL AS framework_release
-        FROM systems
-    ) UNPIVOT (is_known FOR attribute IN (cooling, accelerator_power_w, framework_release))
-    UNION ALL
+        'systems' AS counted_in,
+        cooling IS NOT NULL AS cooling,
+        accelerator_power_w IS NOT NULL AS accelerator_power_w,
+        framework_release IS NOT NULL AS framework_release
+    FROM systems
+    UNION ALL BY NAME
     SELECT
         round,
-        'multi-node systems',
-        attribute,
-        is_known
-    FROM (
-        SELECT
-            round,
-            fabric IS NOT NULL AS fabric,
-            fabric_gbit_s IS NOT NULL AS fabric_gbit_s
-        FROM systems
-        WHERE node_count > 1
-    ) UNPIVOT (is_known FOR attribute IN (fabric, fabric_gbit_s))
-)
+        'multi-node systems' AS counted_in,
+        fabric IS NOT NULL AS fabric,
+        fabric_gbit_s IS NOT NULL AS fabric_gbit_s
+    FROM systems
+    WHERE node_count > 1
+),
+
+-- Another kind's attributes are null, and UNPIVOT drops them.
+known AS (FROM entries UNPIVOT (is_known FOR attribute IN (COLUMNS(* EXCLUDE (round, counted_in)))))
 
 SELECT
     round,

@@ -6,34 +6,12 @@ SELECT
     severity,
     message,
     result_id
-FROM raw_submission_findings
-UNION ALL
-SELECT
-    source,
-    path,
-    kind,
-    severity,
-    message,
-    result_id
-FROM raw_spec_findings
-UNION ALL
-SELECT
-    source,
-    path,
-    kind,
-    severity,
-    message,
-    result_id
-FROM raw_official_findings
-UNION ALL
-SELECT
-    source,
-    path,
-    kind,
-    severity,
-    message,
-    result_id
-FROM raw_claim_findings
+FROM (
+    FROM raw_submission_findings
+    UNION ALL FROM raw_spec_findings
+    UNION ALL FROM raw_official_findings
+    UNION ALL FROM raw_claim_findings
+)
 UNION ALL
 SELECT
     'claims.csv' AS source,

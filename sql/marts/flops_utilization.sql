@@ -14,20 +14,11 @@ WITH seen AS (
 -- An assumed precision sets the peak only where the architecture is known to have used it, and nothing lower was open.
 achieved AS (
     SELECT
-        result_id,
-        round,
-        benchmark,
-        submitter,
-        organization,
-        accelerator,
-        accelerator_count,
-        precision,
-        assumed_precision,
-        is_resubmission,
+        p.*,
         bf16_tflops,
         samples_per_second_per_accelerator * flops_per_sample / 1e12 AS achieved_tflops,
         CASE WHEN is_seen AND assumed_precision = lowest_possible_precision THEN assumed_peak_tflops END AS peak_tflops
-    FROM per_accelerator_performance
+    FROM per_accelerator_performance AS p
     JOIN (SELECT result_id, assumed_peak_tflops FROM int_precisions) USING (result_id)
     JOIN benchmarks USING (benchmark)
     JOIN accelerators USING (accelerator)
