@@ -73,7 +73,9 @@ def _print_factors(factors: list[Row]) -> None:
     of_bests = [
         (row["cause"], row["note"]) for row in bests if row["note"] and (row["cause"], row["note"]) not in notes
     ]
-    for heading, found in (("Notes:", notes), ("Where best against best differs:", of_bests)):
+    met = "Notes, on the steps and on {met_subject_result_id} against {met_baseline_result_id}, where they met:"
+    opening = textwrap.fill(met.format(**factors[0]), 120, **_WRAPPING) if factors[0]["path"] else "Notes:"
+    for heading, found in ((opening, notes), ("Where best against best differs:", of_bests)):
         lines = [textwrap.fill(f"  {cause}: {note}", 120, **_WRAPPING) for cause, note in found]
         if lines:
             click.echo(terminal_safe("\n".join([heading, *lines])))
@@ -82,6 +84,8 @@ def _print_factors(factors: list[Row]) -> None:
 def _basis(row: Row) -> str | None:
     if row["is_measured"]:
         return "measured"
+    if row["low_factor"] is None:
+        return "not known" if row["factor"] == 1 else None
     return None if row["low_factor"] == row["high_factor"] else "{low_factor:.2f} to {high_factor:.2f}".format(**row)
 
 
