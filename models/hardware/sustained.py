@@ -140,4 +140,6 @@ def _share(place: _Place) -> Share:
     variance = _covariance(own, own).item() - shared @ inverse @ shared
     known = _Place(*places.T)
     is_measured = np.any((known.chip == place.chip) & (known.rate == place.rate))
-    return Share(min(1, math.exp(shared @ pulls)), math.sqrt(max(0, variance)), bool(is_measured))
+    # Rounded, since the last digits vary with the threads that do the algebra, and builds are to be reproducible.
+    value, spread = min(1, math.exp(shared @ pulls)), math.sqrt(max(0, variance))
+    return Share(round(value, 6), round(spread, 4), bool(is_measured))

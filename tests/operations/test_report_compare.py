@@ -32,7 +32,7 @@ def test_it_opens_with_blackwell_against_hopper_as_the_commands_give_it(reader, 
     assert reader.open().text("h1") == "Blackwell against Hopper"
     assert figures(reader, "benchmark") == uplifts(real_warehouse, "blackwell", "hopper")
     said = " ".join(real_warehouse("explain", "blackwell", "hopper").out.split())
-    overall, why = re.search(r"Overall, (.*?chip for chip\.)", said)[1], re.search(r"It (gains by.*?\)\.)", said)[1]
+    overall, why = re.search(r"Overall, (.*?chip for chip)", said)[1], re.search(r"It (gains by.*?\)\.)", said)[1]
     assert overall in reader.text("#how-much").replace(TIMES, "x")
     assert why in reader.text("#why").replace(TIMES, "x")
     assert "fair enough to quote" in reader.text("#how-sure")
