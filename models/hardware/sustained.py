@@ -107,39 +107,41 @@ def _place(accelerator: Row, measure: str, precision: str | None) -> _Place:
     )
 
 
-def _covariance(one: NDArray[np.str_], other: NDArray[np.str_]) -> NDArray[np.float64]:
-    is_same = {name: (one[:, [at]] == other[:, at]) & (other[:, at] != "") for at, name in enumerate(_Place._fields)}
-    parts = [spread**2 * np.all([is_same[name] for name in names], axis=0) for names, spread in _SPREADS.items()]
-    total: NDArray[np.float64] = np.sum(parts, axis=0)
+def _groups(place: _Place) -> list[int]:
+    """For each of the spreads, a number that places with those things in common share. 0 stands for none."""
+    traits_of = ([getattr(place, name) for name in names] for names in _SPREADS)
+    return [hash(tuple(shared)) if all(shared) else 0 for shared in traits_of]
+
+
+def _covariance(one: NDArray[np.int64], other: NDArray[np.int64]) -> NDArray[np.float64]:
+    total: NDArray[np.float64] = ((one[:, None] == other) & (other != 0)) @ np.square([*_SPREADS.values()])
     return total
 
 
 @cache
-def _regression() -> tuple[NDArray[np.str_], NDArray[np.float64], NDArray[np.float64]]:
-    """The measurements' places, the inverse of their covariance, and the pull of each."""
+def _regression() -> tuple[set[tuple[str, str]], NDArray[np.int64], NDArray[np.float64], NDArray[np.float64]]:
+    """The chips and rates that were measured; and by measurement, its groups, the inverse covariance and its pull."""
     used = [r for r in rates() if r.share_of_peak and r.reach != "scale_out" and r.accelerator in accelerators()]
-    places = np.array(
-        [
-            _place(accelerators()[rate.accelerator], rate.measure, rate.precision)._replace(
-                method="" if rate.method in _USUAL_METHODS else rate.method,
-                measurer="" if rate.measured_by == _USUAL_MEASURER else rate.measured_by,
-            )
-            for rate in used
-        ]
-    )
+    places = [
+        _place(accelerators()[rate.accelerator], rate.measure, rate.precision)._replace(
+            method="" if rate.method in _USUAL_METHODS else rate.method,
+            measurer="" if rate.measured_by == _USUAL_MEASURER else rate.measured_by,
+        )
+        for rate in used
+    ]
+    groups = np.array([*map(_groups, places)])
     scatter = [_SCATTER_OF_THE_USUAL if rate.measured_by == _USUAL_MEASURER else _SCATTER for rate in used]
-    inverse = np.linalg.inv(_covariance(places, places) + np.diag(np.square(scatter)))
-    return places, inverse, inverse @ np.log([rate.share_of_peak or 1 for rate in used])
+    inverse = np.linalg.inv(_covariance(groups, groups) + np.diag(np.square(scatter)))
+    pulls = inverse @ np.log([rate.share_of_peak or 1 for rate in used])
+    return {(place.chip, place.rate) for place in places}, groups, inverse, pulls
 
 
 @cache
 def _share(place: _Place) -> Share:
-    places, inverse, pulls = _regression()
-    own = np.array([place])
-    [shared] = _covariance(own, places)
+    measured, groups, inverse, pulls = _regression()
+    own = np.array([_groups(place)])
+    [shared] = _covariance(own, groups)
     variance = _covariance(own, own).item() - shared @ inverse @ shared
-    known = _Place(*places.T)
-    is_measured = np.any((known.chip == place.chip) & (known.rate == place.rate))
     # Rounded, since the last digits vary with the threads that do the algebra, and builds are to be reproducible.
     value, spread = min(1, math.exp(shared @ pulls)), math.sqrt(max(0, variance))
-    return Share(round(value, 6), round(spread, 4), bool(is_measured))
+    return Share(round(value, 6), round(spread, 4), (place.chip, place.rate) in measured)
