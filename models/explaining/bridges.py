@@ -42,6 +42,11 @@ class Step(NamedTuple):
         """For a step of one cause."""
         return is_possible(self.causes[0], self.factor, self.before, self.after)
 
+    @property
+    def is_measure(self) -> bool:
+        """Whether a step of one cause measures it. A later round does even where it is slower."""
+        return self.causes == ["software"] or self.is_possible
+
 
 def steps_between(old: Row, new: Row, of_the_series: Iterable[Row]) -> list[Step]:
     """The way that measures the most causes alone. At worst it is the one step from `old` to `new`."""

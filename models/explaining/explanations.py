@@ -78,10 +78,10 @@ class Explainer:
     def model_split(self, step: Step) -> Mapping[str, float] | None:
         if not (step.before["is_comparable"] and step.after["is_comparable"]):
             return None
-        split = self._split(step.after["result_id"], step.before["result_id"])
+        split = self._split(step.after["result_id"], step.before["result_id"], precision=None)
         return None if isinstance(split, str) else {cause: factor.value for cause, factor in split.factors.items()}
 
-    def _find_split(self, *ids: str, precision: str | None = None) -> Split | str:
+    def _find_split(self, *ids: str, precision: str | None) -> Split | str:
         """With both at one precision, if that is given. In place of a split, the reason for having none."""
         for result in map(self._inputs.by_id.__getitem__, ids):
             if reason := why_unknown(self._model, self._inputs, result["accelerator"], result["comparable_series"]):

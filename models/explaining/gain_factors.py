@@ -41,8 +41,7 @@ def split_columns(steps: list[Step], model_split: ModelSplit) -> Row:
 def parts_of(step: Step, model_split: ModelSplit) -> dict[str, tuple[float, str]]:
     """Each cause's factor and basis."""
     if len(step.causes) == 1:
-        is_sound = step.causes == ["software"] or step.is_possible
-        return {step.causes[0]: (step.factor, "measured") if is_sound else (1.0, "unknown")}
+        return {step.causes[0]: (step.factor, "measured") if step.is_measure else (1.0, "unknown")}
     if step.sibling:
         precision = step.sibling.factor
         return {"precision": (precision, "borrowed"), "software": (step.factor / precision, "remainder")}

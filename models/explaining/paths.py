@@ -129,4 +129,4 @@ def _throughput_gain(step: Step) -> float:
 def _unmeasured(step: Step) -> float:
     if step.sibling:
         return 0.5
-    return len(step.causes) if len(step.causes) > 1 else not (step.causes == ["software"] or step.is_possible)
+    return len(step.causes) if len(step.causes) > 1 else not step.is_measure

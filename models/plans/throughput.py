@@ -45,7 +45,8 @@ class Throughputs:
 
     def at(self, run: Run, loads: Array) -> Throughput:
         log_time, variance = self._unpinned(run, loads)
-        if pins := self._pins(run.recipe.chip.name, run.recipe.precision, run.recipe.is_typical_software):
+        # Results are tuned, so they pin no other stack.
+        if not run.recipe.is_typical_software and (pins := self._pins(run.recipe.chip.name, run.recipe.precision)):
             log_time += pinned(self._places([run]), *pins).item()
         return Throughput(
             run.recipe.job.sequence / math.exp(log_time),
@@ -63,11 +64,11 @@ class Throughputs:
         correction, variance = self._model.corrected(setting, self._places([run]), loads)
         return fitted + correction.item(), float(np.mean(np.subtract(draws, fitted) ** 2)) + variance.item()
 
-    def _find_pins(self, chip: str, precision: str, is_typical: bool) -> tuple[Places, Array] | None:
-        """Where the chip's best results lie, and what is missed on each. They are tuned, so they pin no other stack."""
+    def _find_pins(self, chip: str, precision: str) -> tuple[Places, Array] | None:
+        """Where the chip's best results lie, and what is missed on each."""
         best: dict[tuple[Job | None, int], Measurement] = {}
         for result in sorted(chain(*self._model.results.values()), key=attrgetter("minutes")):
-            is_alike = (result.setting.chip.name, result.setting.precision) == (chip, precision) and not is_typical
+            is_alike = (result.setting.chip.name, result.setting.precision) == (chip, precision)
             if is_alike and result.setting.job and result.batch and not result.other_precision:
                 best.setdefault((result.setting.job, result.count), result)
         misses = {

@@ -11,8 +11,6 @@ from pillars.models.fit.inputs import Inputs, format_of, is_precision_open
 from pillars.models.hardware.chips import NEEDED_FIGURES, Chip
 from pillars.models.predicting.curves import NEAR_ENOUGH, Case
 
-PRECISIONS = tuple(FORMAT_BITS)
-
 _NEAR_COUNT = 2  # times the counts that a chip ran
 _NEAR_FIGURE = 1.02
 _RANGES = {
@@ -106,7 +104,7 @@ class Evidence:
                 theirs = (result["assumed_precision"] for result in self._so_far(name, series, round_name))
                 used += (one for one in theirs if other["vendor"] == chip.vendor or one == USUAL_PRECISION)
             used += [] if series in self._results else [USUAL_PRECISION]
-        return next((name for name in PRECISIONS if name in used and chip.has_format(name)), BASE_PRECISION)
+        return next((name for name in FORMAT_BITS if name in used and chip.has_format(name)), BASE_PRECISION)
 
     def extrapolations(self, accelerator: str, case: Case) -> list[str]:
         setting = case.setting
